@@ -1,8 +1,11 @@
 package dsm
 
 import (
+	"context"
 	"fmt"
 	"math"
+
+	"gonum.org/v1/gonum/floats"
 )
 
 // Marginals are the frequencies that association scores compare a cell with.
@@ -18,32 +21,13 @@ func (m *Matrix) Marginals() Marginals {
 	if m.marginals != nil {
 		return *m.marginals
 	}
-	sums := Marginals{Rows: m.rowMarginals(), Cols: make([]float64, m.cells.Cols)}
-	values := m.cells.Values[:len(m.cells.Columns)]
-	for k, j := range m.cells.Columns {
-		sums.Cols[j] += values[k]
-	}
-	for _, sum := range sums.Rows {
-		sums.Total += sum
-	}
-	return sums
+	rows, cols, _ := m.cells.Sums(WithWorkers(context.Background(), 1)) // only a context can fail it
+	return Marginals{Rows: rows, Cols: cols, Total: floats.SumCompensated(rows)}
 }
 
-func (m *Matrix) rowMarginals() []float64 {
-	if m.marginals != nil {
-		return m.marginals.Rows
-	}
-	sums := make([]float64, m.cells.Rows)
-	for i := range sums {
-		_, values := m.cells.Row(i)
-		sum := 0.0
-		for _, v := range values {
-			sum += v
-		}
-		sums[i] = sum
-	}
-	return sums
-}
+// HasMarginals reports whether m carries marginals apart from its cells:
+// supplied ones, or those of a larger matrix that it is part of.
+func (m *Matrix) HasMarginals() bool { return m.marginals != nil }
 
 // WithMarginals returns a matrix that shares the cells and labels of m and has
 // the given marginals, such as frequencies in the whole corpus. It keeps the

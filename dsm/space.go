@@ -2,7 +2,6 @@ package dsm
 
 import (
 	"fmt"
-	"math"
 
 	"gonum.org/v1/gonum/mat"
 )
@@ -26,11 +25,8 @@ func NewSpace(rows, cols int, data []float32) (*Space, error) {
 	if int64(len(data)) != int64(rows)*int64(cols) {
 		return nil, fmt.Errorf("dsm: %d values do not fill a %d × %d space", len(data), rows, cols)
 	}
-	const exponent = 0xff << 23
-	for k, v := range data {
-		if math.Float32bits(v)&exponent == exponent {
-			return nil, labelling{}.notFinite(k/cols, k%cols, float64(v))
-		}
+	if k := firstNotFinite(data); k >= 0 {
+		return nil, labelling{}.notFinite(k/cols, k%cols, float64(data[k]))
 	}
 	return &Space{rows: rows, cols: cols, data: data}, nil
 }

@@ -1,0 +1,121 @@
+package dsm
+
+import (
+	"context"
+	"math"
+	"slices"
+
+	"github.com/semspace/semspace/internal/csr"
+	"github.com/semspace/semspace/internal/mem"
+	"github.com/semspace/semspace/internal/parallel"
+)
+
+// MapRows returns a matrix with the labels of m and new values in its nonzero
+// cells. For each row i, in parallel, fn sets out to the values that replace
+// those of m.Row(i); out starts as zeros. Cells left at zero are dropped, and a
+// value that is not finite is a [*CellError]. The marginals of the result are
+// its own sums.
+func (m *Matrix) MapRows(ctx context.Context, fn func(i int, out []float64) error) (*Matrix, error) {
+	mapped := m.cells
+	mapped.Values = mem.Make[float64](m.NNZ())
+	bounds, room := csr.Split(mapped.Offsets, csr.Grain), make([]int, mapped.Rows+1)
+	err := parallel.Spans(ctx, bounds, func(_, lo, hi int) error {
+		for i := lo; i < hi; i++ {
+			columns, out := mapped.Row(i)
+			if err := fn(i, out); err != nil {
+				return err
+			}
+			var ok bool
+			if room[i+1], ok = countNonzero(out); !ok {
+				return checkRow(i, columns, out, mapped.Cols, m.labelling)
+			}
+		}
+		return nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	for i := range mapped.Rows {
+		room[i+1] += room[i]
+	}
+	if room[mapped.Rows] == m.NNZ() {
+		return &Matrix{cells: mapped, labelling: m.labelling}, nil
+	}
+	defer mem.Release(mapped.Values)
+	thinned, err := csr.Build(ctx, mapped.Cols, bounds, room, func(_, i int, toColumns []int32, toValues []float64) (int, error) {
+		columns, values := mapped.Row(i)
+		return copyNonzero(toColumns, toValues, columns, values), nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	return &Matrix{cells: thinned, labelling: m.labelling}, nil
+}
+
+// countNonzero also reports whether all the values are finite. Like copyNonzero
+// it does not branch on a value, since zeros come in no predictable order.
+func countNonzero(values []float64) (n int, finite bool) {
+	var carries uint64
+	for _, v := range values {
+		size := math.Float64bits(v) &^ (1 << 63)
+		n += int(-size >> 63)
+		carries |= size + 1<<52 // only an exponent of all ones carries into the sign
+	}
+	return n, carries>>63 == 0
+}
+
+// copyNonzero copies cells until the destination is full, and returns their number.
+func copyNonzero(toColumns []int32, toValues []float64, columns []int32, values []float64) int {
+	n := 0
+	toValues, values = toValues[:len(toColumns)], values[:len(columns)]
+	for k, j := range columns {
+		if uint(n) >= uint(len(toColumns)) {
+			break
+		}
+		v := values[k]
+		toColumns[n], toValues[n] = j, v
+		n += int(-(math.Float64bits(v) &^ (1 << 63)) >> 63)
+	}
+	return n
+}
+
+// MapRows returns a space with the shape and labels of s. For each row i, in
+// parallel, fn sets out to the vector that replaces s.Row(i); out starts as
+// zeros. A value that is not finite is a [*CellError].
+func (s *Space) MapRows(ctx context.Context, fn func(i int, out []float32) error) (*Space, error) {
+	mapped := *s
+	mapped.data = mem.Make[float32](len(s.data))
+	err := parallel.Range(ctx, s.rows, csr.Grain/(s.cols+1), func(_, lo, hi int) error {
+		for i := lo; i < hi; i++ {
+			out := mapped.Row(i)
+			if err := fn(i, out); err != nil {
+				return err
+			}
+			if j := firstNotFinite(out); j >= 0 {
+				return &CellError{Row: i, Col: j, Value: float64(out[j]), Reason: "values must be finite in float32", labels: s.labelling}
+			}
+		}
+		return nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	return &mapped, nil
+}
+
+// firstNotFinite returns the position of the first NaN or infinity, or -1.
+func firstNotFinite(values []float32) int {
+	var carries uint32
+	rest := values
+	carry := func(v float32) uint32 { return math.Float32bits(v)&^(1<<31) + 1<<23 }
+	for ; len(rest) >= 4; rest = rest[4:] {
+		carries |= carry(rest[0]) | carry(rest[1]) | carry(rest[2]) | carry(rest[3])
+	}
+	for _, v := range rest {
+		carries |= carry(v)
+	}
+	if carries>>31 == 0 {
+		return -1
+	}
+	return slices.IndexFunc(values, func(v float32) bool { return !finite(float64(v)) })
+}
