@@ -1,0 +1,106 @@
+package table
+
+import (
+	"bytes"
+	"regexp"
+	"strings"
+
+	"github.com/semspace/semspace/internal/decimal"
+)
+
+// The spellings of a number with each decimal mark, thousands perhaps grouped.
+var (
+	withPoint = regexp.MustCompile(`^[-+−]?(\d*|[1-9]\d{0,2}([,'’ \x{a0}\x{202f}]\d{3})+)(\.\d*)?([eE][-+]?\d+)?$`)
+	withComma = regexp.MustCompile(`^[-+−]?(\d*|[1-9]\d{0,2}([.'’ \x{a0}\x{202f}]\d{3})+)(,\d+)?([eE][-+]?\d+)?$`)
+	missing   = regexp.MustCompile(`^(?i:[-+]?(nan|inf|infinity|[\d.]+e\+?\d+)|na|n/a|null|#[a-z/0]+[!?]?)$`)
+)
+
+// Number returns field i as a finite number. A decimal comma and grouped
+// thousands are understood, but "1,234" is an error unless other numbers at the
+// top of the file show which it is.
+func (r Record) Number(i int) (float64, error) {
+	field, mark := r.Field(i), r.dialect.decimalMark
+	if v, size := decimal.Float(field); size == len(field) && size > 0 && (mark != ',' || bytes.IndexByte(field, '.') < 0) {
+		return v, nil
+	}
+	point, isPoint := parseWith(field, '.')
+	comma, isComma := parseWith(field, ',')
+	switch {
+	case isPoint && isComma && point != comma && mark == 0:
+		return 0, r.Errorf("%s in column %d could be %v or %v; save the numbers with a decimal point and without grouping", Quote(field), i+1, point, comma)
+	case isComma && (mark == ',' || !isPoint):
+		return comma, nil
+	case isPoint:
+		return point, nil
+	case len(field) == 0:
+		return 0, r.Errorf("column %d is empty where a number is expected", i+1)
+	}
+	return 0, r.Errorf("%s in column %d is not a finite number", Quote(field), i+1)
+}
+
+// IsNumber reports whether field i is meant as a number, even one that
+// [Record.Number] refuses, such as "NaN". Such a field is no column name.
+func (r Record) IsNumber(i int) bool {
+	field := r.Field(i)
+	if _, size := decimal.Float(field); size == len(field) {
+		return size > 0
+	}
+	_, isPoint := parseWith(field, '.')
+	_, isComma := parseWith(field, ',')
+	return isPoint || isComma || missing.Match(field)
+}
+
+func (r Record) hasNumber() bool {
+	for i, field := range r.Fields {
+		if r.IsNumber(i) && bytes.ContainsAny(field, "0123456789") {
+			return true
+		}
+	}
+	return false
+}
+
+func parseWith(field []byte, mark rune) (float64, bool) {
+	spelling := withPoint
+	if mark == ',' {
+		spelling = withComma
+	}
+	if !bytes.ContainsAny(field, "0123456789") || !spelling.Match(field) {
+		return 0, false
+	}
+	plain := bytes.Map(func(c rune) rune {
+		switch {
+		case c == mark:
+			return '.'
+		case c == '−':
+			return '-'
+		case strings.ContainsRune("0123456789+-eE", c):
+			return c
+		}
+		return -1
+	}, field)
+	v, size := decimal.Float(plain)
+	return v, size == len(plain)
+}
+
+// findDecimalMark returns the mark of the numbers that can be read only one
+// way, or 0 if there are none or they disagree.
+func findDecimalMark(records []Record) byte {
+	const mostFields = 16 // of each record, from the right, where the numbers are
+	var points, commas bool
+	for _, record := range records {
+		for _, field := range record.Fields[max(0, len(record.Fields)-mostFields):] {
+			if bytes.ContainsAny(field, ".,") {
+				_, isPoint := parseWith(field, '.')
+				_, isComma := parseWith(field, ',')
+				points, commas = points || isPoint && !isComma, commas || isComma && !isPoint
+			}
+		}
+	}
+	switch {
+	case points == commas:
+		return 0
+	case points:
+		return '.'
+	}
+	return ','
+}
