@@ -107,7 +107,7 @@ func assemble(c csr.Matrix[float64], labels labelling) (*Matrix, error) {
 	if merged > kept/4 {
 		c.Columns, c.Values = slices.Clone(c.Columns), slices.Clone(c.Values)
 	}
-	return &Matrix{cells: c, labelling: labels}, nil
+	return newMatrix(c, labels), nil
 }
 
 func isTidy(columns []int32, values []float64, cols int) bool {

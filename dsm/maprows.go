@@ -35,11 +35,9 @@ func (m *Matrix) MapRows(ctx context.Context, fn func(i int, out []float64) erro
 	if err != nil {
 		return nil, err
 	}
-	for i := range mapped.Rows {
-		room[i+1] += room[i]
-	}
+	csr.Accumulate(room)
 	if room[mapped.Rows] == m.NNZ() {
-		return &Matrix{cells: mapped, labelling: m.labelling}, nil
+		return newMatrix(mapped, m.labelling), nil
 	}
 	defer mem.Release(mapped.Values)
 	thinned, err := csr.Build(ctx, mapped.Cols, bounds, room, func(_, i int, toColumns []int32, toValues []float64) (int, error) {
@@ -49,7 +47,7 @@ func (m *Matrix) MapRows(ctx context.Context, fn func(i int, out []float64) erro
 	if err != nil {
 		return nil, err
 	}
-	return &Matrix{cells: thinned, labelling: m.labelling}, nil
+	return newMatrix(thinned, m.labelling), nil
 }
 
 // countNonzero also reports whether all the values are finite. Like copyNonzero
@@ -74,7 +72,7 @@ func copyNonzero(toColumns []int32, toValues []float64, columns []int32, values 
 		}
 		v := values[k]
 		toColumns[n], toValues[n] = j, v
-		n += int(-(math.Float64bits(v) &^ (1 << 63)) >> 63)
+		n += csr.Nonzero(v)
 	}
 	return n
 }

@@ -18,11 +18,35 @@ type Marginals struct {
 // cells, unless they were supplied with [Matrix.WithMarginals] or m is part of
 // a larger matrix, whose marginals it keeps. The slices must not be changed.
 func (m *Matrix) Marginals() Marginals {
+	f, _ := m.findMarginals(WithWorkers(context.Background(), 1)) // only a context can fail it
+	return f
+}
+
+// findMarginals sums the cells only once, so that a small subset costs little.
+func (m *Matrix) findMarginals(ctx context.Context) (Marginals, error) {
 	if m.marginals != nil {
-		return *m.marginals
+		return *m.marginals, nil
 	}
-	rows, cols, _ := m.cells.Sums(WithWorkers(context.Background(), 1)) // only a context can fail it
-	return Marginals{Rows: rows, Cols: cols, Total: floats.SumCompensated(rows)}
+	if m.sums == nil { // the zero Matrix
+		return Marginals{}, nil
+	}
+	if known := m.sums.Load(); known != nil {
+		return *known, nil
+	}
+	rows, cols, err := m.cells.Sums(ctx)
+	if err != nil {
+		return Marginals{}, err
+	}
+	f := Marginals{Rows: rows, Cols: cols, Total: floats.SumCompensated(rows)}
+	m.sums.Store(&f)
+	return f, nil
+}
+
+// carrying returns a matrix that shares the cells and labels of m and has the marginals f.
+func (m *Matrix) carrying(f Marginals) *Matrix {
+	with := *m
+	with.marginals = &f
+	return &with
 }
 
 // HasMarginals reports whether m carries marginals apart from its cells:
@@ -44,9 +68,7 @@ func (m *Matrix) WithMarginals(f Marginals) (*Matrix, error) {
 			}
 		}
 	}
-	with := *m
-	with.marginals = &f
-	return &with, nil
+	return m.carrying(f), nil
 }
 
 func finite(v float64) bool { return math.Abs(v) <= math.MaxFloat64 }

@@ -5,8 +5,6 @@ import (
 	"fmt"
 
 	"gonum.org/v1/gonum/mat"
-
-	"github.com/semspace/semspace/internal/csr"
 )
 
 // MatchColumns lays new rows out as a model's training rows were: cols columns
@@ -30,7 +28,10 @@ func MatchColumns(ctx context.Context, rows mat.Matrix, cols int, labels *Vocab)
 	if err := (labelling{colLabels: labels}).fits(0, cols); err != nil {
 		return nil, err
 	}
-	before := m.Marginals()
+	before, err := m.findMarginals(ctx)
+	if err != nil {
+		return nil, err
+	}
 	after := Marginals{Rows: before.Rows, Cols: make([]float64, cols), Total: before.Total}
 	target := make([]int32, m.cells.Cols)
 	for j, label := range m.colLabels.labels {
@@ -39,35 +40,9 @@ func MatchColumns(ctx context.Context, rows mat.Matrix, cols int, labels *Vocab)
 			target[j], after.Cols[to] = int32(to), before.Cols[j]
 		}
 	}
-	matched, err := m.moveColumns(target, cols, labels)
+	matched, err := m.moveColumns(ctx, target, cols, labels)
 	if err != nil {
 		return nil, err
 	}
-	matched.marginals = &after
-	return matched, nil
-}
-
-// moveColumns sends each column j to column target[j] of a new matrix, or drops
-// it if that is negative. Columns with one target are summed.
-func (m *Matrix) moveColumns(target []int32, cols int, labels *Vocab) (*Matrix, error) {
-	kept := 0
-	for _, j := range m.cells.Columns {
-		if target[j] >= 0 {
-			kept++
-		}
-	}
-	moved := csr.Matrix[float64]{
-		Rows: m.cells.Rows, Cols: cols,
-		Offsets: make([]int, m.cells.Rows+1), Columns: make([]int32, 0, kept), Values: make([]float64, 0, kept),
-	}
-	for i := range m.cells.Rows {
-		columns, values := m.cells.Row(i)
-		for k, j := range columns {
-			if to := target[j]; to >= 0 {
-				moved.Columns, moved.Values = append(moved.Columns, to), append(moved.Values, values[k])
-			}
-		}
-		moved.Offsets[i+1] = len(moved.Values)
-	}
-	return assemble(moved, labelling{m.rowLabels, labels})
+	return matched.carrying(after), nil
 }

@@ -2,6 +2,7 @@ package dsm
 
 import (
 	"slices"
+	"sync/atomic"
 
 	"gonum.org/v1/gonum/mat"
 
@@ -17,6 +18,13 @@ type Matrix struct {
 	cells csr.Matrix[float64]
 	labelling
 	marginals *Marginals // nil unless they differ from the sums of the cells
+
+	sums *atomic.Pointer[Marginals] // the sums of the cells, once known; shared by copies
+}
+
+// newMatrix trusts the cells to be as a Matrix promises.
+func newMatrix(cells csr.Matrix[float64], labels labelling) *Matrix {
+	return &Matrix{cells: cells, labelling: labels, sums: new(atomic.Pointer[Marginals])}
 }
 
 var (

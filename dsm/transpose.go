@@ -19,7 +19,7 @@ func (m *Matrix) Transpose(ctx context.Context) (*Matrix, error) {
 	if err != nil {
 		return nil, err
 	}
-	t := &Matrix{cells: cells, labelling: labelling{m.colLabels, m.rowLabels}}
+	t := newMatrix(cells, labelling{m.colLabels, m.rowLabels})
 	if f := m.marginals; f != nil {
 		t.marginals = &Marginals{Rows: f.Cols, Cols: f.Rows, Total: f.Total}
 	}

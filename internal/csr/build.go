@@ -17,12 +17,12 @@ func Room(ctx context.Context, bounds []int, size func(worker, i int) int) ([]in
 		}
 		return nil
 	})
-	accumulate(room)
+	Accumulate(room)
 	return room, err
 }
 
-// accumulate turns lengths into offsets.
-func accumulate(lengths []int) {
+// Accumulate turns lengths into offsets.
+func Accumulate(lengths []int) {
 	sum := 0
 	for i, n := range lengths {
 		sum += n
@@ -58,7 +58,7 @@ func Build[T Float](ctx context.Context, cols int, bounds, room []int, write Row
 	if err != nil {
 		return Matrix[T]{}, err
 	}
-	accumulate(m.Offsets)
+	Accumulate(m.Offsets)
 	return m, parallel.For(ctx, 2, func(_, array int) error {
 		if array == 0 {
 			m.Values = closeGaps(m.Values, bounds, room, m.Offsets)
