@@ -14,6 +14,8 @@ import (
 // A step is the options of one of this package's reducers.
 type step interface {
 	dsm.Reducer
+	// kind names the step in a file.
+	kind() string
 	// check rejects bad options.
 	check() error
 	// needsCounts reports whether negative cells are refused.
@@ -81,7 +83,7 @@ func (m *Model) Vectors() dsm.Vectors { return m.vectors }
 
 // Project weights new rows by the statistics of the training rows. A column
 // that the model has not seen counts in a row's marginal, or a document's
-// length, and is then dropped. Weightings of counts and [Scale] treat a column
+// length, and is then dropped. Weightings of counts treat a column
 // that was empty in training likewise, since they know nothing about it.
 func (m *Model) Project(ctx context.Context, rows mat.Matrix) (dsm.Vectors, error) {
 	if err := ctx.Err(); err != nil {
@@ -106,12 +108,13 @@ func (m *Model) Options() dsm.Reducer { return m.step }
 
 // Kept returns the numbers of the columns that a [Select] has kept, in rising
 // order. It returns nil for the other reducers, which keep every column.
-func (m *Model) Kept() []int {
-	var kept []int
-	for _, j := range m.stats.kept {
-		kept = append(kept, int(j))
+func (m *Model) Kept() []int { return asInts(m.stats.kept) }
+
+func asInts(columns []int32) (ints []int) {
+	for _, j := range columns {
+		ints = append(ints, int(j))
 	}
-	return kept
+	return ints
 }
 
 // checkChoice rejects a value that is neither empty nor one of the choices.

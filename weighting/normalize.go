@@ -3,7 +3,9 @@ package weighting
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"math"
+	"strconv"
 
 	"gonum.org/v1/gonum/mat"
 
@@ -24,6 +26,24 @@ func (o Normalize) Fit(ctx context.Context, a mat.Matrix) (*Model, error) { retu
 // Reduce implements [dsm.Reducer] as [Normalize.Fit] does.
 func (o Normalize) Reduce(ctx context.Context, a mat.Matrix) (dsm.Model, error) {
 	return reduce(ctx, o, a)
+}
+
+// MarshalJSON writes P as a string, since JSON has no number for +Inf.
+func (o Normalize) MarshalJSON() ([]byte, error) {
+	return json.Marshal(savedNormalize{strconv.FormatFloat(o.P, 'g', -1, 64)})
+}
+
+// UnmarshalJSON reads what [Normalize.MarshalJSON] writes.
+func (o *Normalize) UnmarshalJSON(data []byte) (err error) {
+	saved := savedNormalize{P: "0"}
+	if err = json.Unmarshal(data, &saved); err == nil {
+		o.P, err = strconv.ParseFloat(saved.P, 64)
+	}
+	return err
+}
+
+type savedNormalize struct {
+	P string `json:"p"`
 }
 
 func (o Normalize) check() error {

@@ -1,0 +1,99 @@
+package weighting
+
+import (
+	"context"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/semspace/semspace/dsm"
+	"github.com/semspace/semspace/internal/csr"
+)
+
+// Every weighting of documents multiplies a local weight, which depends on the
+// counts in one row, by a weight for the term, which is learned from its column.
+
+// A localWeight sets out to the weights of the counts of a document, which has
+// at least one. Its length is its marginal.
+type localWeight func(counts, out []float64, length float64)
+
+// perCount is the local weight that looks at each count alone.
+func perCount(weigh func(count float64) float64) localWeight {
+	return func(counts, out []float64, _ float64) {
+		for k, count := range counts {
+			out[k] = weigh(count)
+		}
+	}
+}
+
+func rawCounts(counts, out []float64, _ float64) { copy(out, counts) }
+
+func presence(float64) float64 { return 1 }
+
+func relativeCounts(counts, out []float64, length float64) {
+	if length > 0 {
+		for k, count := range counts {
+			out[k] = count / length
+		}
+	}
+}
+
+func augmentedCounts(counts, out []float64, _ float64) {
+	largest := slices.Max(counts)
+	for k, count := range counts {
+		out[k] = 0.5 + 0.5*count/largest
+	}
+}
+
+// damped returns 1 + log(count). A fractional count stays as it is, since its
+// logarithm could turn the term's presence into a negative weight.
+func damped(count float64, log func(float64) float64) float64 {
+	if count <= 1 {
+		return count
+	}
+	return 1 + log(count)
+}
+
+// weighDocuments applies both weights. If finish is not nil, it then rescales each row.
+func (in *input) weighDocuments(ctx context.Context, local localWeight, terms []float64, finish func(out []float64)) (dsm.Vectors, error) {
+	marginal := in.rowMarginals()
+	return in.mapStored(ctx, func(i int, slots []int32, counts, out []float64) error {
+		if err := checkCountsOfRow(in.matrix, i); err != nil || len(counts) == 0 {
+			return err
+		}
+		length, err := marginal(i)
+		local(counts, out, length)
+		out = out[:len(slots)]
+		for k, j := range slots {
+			out[k] *= terms[j]
+		}
+		if finish != nil {
+			finish(out)
+		}
+		return err
+	})
+}
+
+// documentFrequencies counts the nonzero cells of each column.
+func (in *input) documentFrequencies(ctx context.Context) ([]float64, error) {
+	c := in.cells
+	return csr.Fold(ctx, c.Offsets, c.Cols, func(lo, hi int, counts []float64) {
+		for _, j := range c.Columns[c.Offsets[lo]:c.Offsets[hi]] {
+			counts[j]++
+		}
+	}, floats.Add)
+}
+
+// An idfFunc weights a term that is in df > 0 of the documents.
+type idfFunc func(df, documents float64) float64
+
+// termWeights applies idf to each term that occurs; the others weigh 0.
+func (in *input) termWeights(ctx context.Context, idf idfFunc) ([]float64, error) {
+	weights, err := in.documentFrequencies(ctx)
+	for j, df := range weights {
+		if df > 0 {
+			weights[j] = idf(df, float64(in.rows))
+		}
+	}
+	return weights, err
+}
