@@ -1,0 +1,10 @@
+//go:build !unix
+
+package kernel
+
+import (
+	"slices"
+	"testing"
+)
+
+func guarded[E int | int32 | Float](_ *testing.T, s []E, _ bool) []E { return slices.Clone(s) }
