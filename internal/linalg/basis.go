@@ -1,0 +1,62 @@
+package linalg
+
+import (
+	"context"
+
+	"github.com/semspace/semspace/internal/kernel"
+	"github.com/semspace/semspace/internal/parallel"
+)
+
+// A Basis is a tall matrix stored as a list of blocks side by side. It grows
+// without moving, and kernels read each block as one stream.
+type Basis[T Float] []Dense[T]
+
+// ToBasis copies m into blocks, filling the last with zero columns.
+func ToBasis[T, S Float](ctx context.Context, m Dense[S]) (Basis[T], error) {
+	b := make(Basis[T], ceilDiv(m.Cols, kernel.Lanes[T]()))
+	for i := range b {
+		b[i] = NewBlock[T](m.Rows)
+	}
+	return b, EachRowRange(ctx, m, func(lo, hi int) { setRows(b, lo, m.RowRange(lo, hi)) })
+}
+
+// setRows copies rows into b from row top on.
+func setRows[T, S Float](b Basis[T], top int, rows Dense[S]) {
+	lanes := kernel.Lanes[T]()
+	for j := 0; j < rows.Cols; j += lanes {
+		Copy(b[j/lanes].RowRange(top, top+rows.Rows), rows.ColRange(j, min(j+lanes, rows.Cols)))
+	}
+}
+
+// Release gives up the memory of the blocks at once.
+func (b Basis[T]) Release() {
+	for _, block := range b {
+		block.Release()
+	}
+}
+
+// Times returns b·y, using as many columns of b as y has rows.
+func (b Basis[T]) Times(ctx context.Context, y Dense[float64]) (Dense[float64], error) {
+	dst := NewDense[float64](b[0].Rows, y.Cols)
+	return dst, b.times(ctx, y, func(top int, rows Dense[T]) { Copy(dst.RowRange(top, top+rows.Rows), rows) })
+}
+
+// Rotate overwrites the leading columns of b with b·y.
+func (b Basis[T]) Rotate(ctx context.Context, y Dense[float64]) error {
+	return b.times(ctx, y, func(top int, rows Dense[T]) { setRows(b, top, rows) })
+}
+
+// times hands each chunk of rows of b·y to emit, once those rows of b have been read.
+func (b Basis[T]) times(ctx context.Context, y Dense[float64], emit func(top int, rows Dense[T])) error {
+	p, lanes := Pack(Convert[T](y)), kernel.Lanes[T]()
+	scratch := make([][2]Buffer[T], parallel.Workers(ctx))
+	return parallel.Range(ctx, b[0].Rows, chunkRows, func(worker, lo, hi int) error {
+		in, out := scratch[worker][0].Dense(hi-lo, RoundUp(y.Rows, lanes)), scratch[worker][1].Dense(hi-lo, y.Cols)
+		for j := 0; j < y.Rows; j += lanes {
+			Copy(in.ColRange(j, j+lanes), b[j/lanes].RowRange(lo, hi))
+		}
+		p.Mul(out, in)
+		emit(lo, out)
+		return nil
+	})
+}

@@ -1,0 +1,218 @@
+package linalg
+
+import (
+	"context"
+	"errors"
+	"math"
+	"math/rand/v2"
+	"slices"
+
+	"github.com/semspace/semspace/internal/kernel"
+)
+
+// An Orthogonalizer extends orthonormal bases block by block. It is not safe
+// for concurrent use.
+//
+// Each pass is classical Gram–Schmidt against the basis, followed within the
+// block by SVQB (Stathopoulos and Wu, 2002), which unlike a Cholesky factor
+// exists however dependent the columns are. Passes repeat until one no longer
+// shortens any direction by much, which proves that its result is orthonormal.
+type Orthogonalizer[T Float] struct {
+	rng  *rand.Rand
+	sums Accumulator[T]
+}
+
+// NewOrthogonalizer returns an orthogonalizer whose random directions follow from seed.
+func NewOrthogonalizer[T Float](seed uint64) *Orthogonalizer[T] {
+	return &Orthogonalizer[T]{rng: rand.New(rand.NewPCG(seed, 0))}
+}
+
+// Coefficients describe a block in terms of a basis Q and the block's own
+// orthonormal replacement W: the block was Q·C + W·R.
+type Coefficients struct{ C, R Dense[float64] }
+
+// CopyTo stacks C on R at the top of dst.
+func (co Coefficients) CopyTo(dst Dense[float64]) {
+	Copy(dst, co.C)
+	Copy(dst.RowRange(co.C.Rows, dst.Rows), co.R)
+}
+
+// tiny is a length that counts as zero, because squares near it underflow.
+// Callers scale their problems so that it is far below rounding error.
+func tiny[T Float]() float64 {
+	if Epsilon[T]() > Epsilon[float64]() {
+		return 1e-14
+	}
+	return 1e-140
+}
+
+// Randomize fills m with random values.
+func (o *Orthogonalizer[T]) Randomize(m Dense[T]) {
+	for i := range m.Rows {
+		row := m.Row(i)
+		for j := range row {
+			row[j] = T(int32(o.rng.Uint32())) * 0x1p-31
+		}
+	}
+}
+
+// Extend makes the first width columns of the block w orthonormal, and
+// orthogonal to q. Its other columns must be zero. Where w has too few
+// independent directions it takes random ones, with zero coefficients.
+//
+// If w is known to lie mostly in the last few blocks of q, recent says how many,
+// and a first pass over only those usually spares a second over all of q.
+func (o *Orthogonalizer[T]) Extend(ctx context.Context, q Basis[T], w Dense[T], width, recent int) (Coefficients, error) {
+	const mostPasses = 12
+	lanes := kernel.Lanes[T]()
+	co := Coefficients{C: NewDense[float64](len(q)*lanes, width), R: Identity(width)}
+	negligible := 0.0
+	for pass := range mostPasses {
+		first := 0
+		if pass == 0 && recent > 0 {
+			first = max(0, len(q)-recent)
+		}
+		c, gram, err := o.project(ctx, q[first:], w)
+		if err != nil {
+			return co, err
+		}
+		c, gram = c.ColRange(0, width), gram.RowRange(0, width).ColRange(0, width)
+		addProduct(co.C.RowRange(first*lanes, co.C.Rows), c, co.R)
+		lengths := lengthsBefore(c, gram)
+		if pass == 0 {
+			negligible = max(Epsilon[T]()*slices.Max(lengths)/16, tiny[T]())
+		}
+		f, err := factorGram[T](ctx, gram, lengths)
+		if err != nil {
+			return co, err
+		}
+		r := NewDense[float64](width, width)
+		addProduct(r, f.r, co.R)
+		co.R = r
+		if err := transform(ctx, w, f.inverse); err != nil {
+			return co, err
+		}
+		if f.settled && first == 0 {
+			return co, nil
+		}
+		o.replaceLost(w, co.R, negligible, f.weak)
+	}
+	return co, errors.New("no direction is left that is orthogonal to the basis")
+}
+
+// replaceLost draws new columns for those that hold nothing but rounding errors.
+func (o *Orthogonalizer[T]) replaceLost(w Dense[T], r Dense[float64], negligible float64, weak []bool) {
+	for j := range r.Rows {
+		if row := r.Row(j); weak[j] && norm(row) <= negligible {
+			clear(row)
+			o.Randomize(w.ColRange(j, j+1))
+		}
+	}
+}
+
+// blockChunk is the number of rows of a block that stay in the second-level
+// cache while the basis streams past them.
+const blockChunk = 1024
+
+func blockRows[T Float](block Dense[T], chunk int) []T {
+	return block.RowRange(chunk*blockChunk, min((chunk+1)*blockChunk, block.Rows)).Data
+}
+
+// project subtracts q·c from w, where c = qᵀ·w, and returns c and the new wᵀ·w.
+func (o *Orthogonalizer[T]) project(ctx context.Context, q Basis[T], w Dense[T]) (c, gram Dense[float64], err error) {
+	kernels, lanes := kernel.For[T](), w.Cols
+	chunks, square := ceilDiv(w.Rows, blockChunk), lanes*lanes
+	products, squares := NewBlock[T](len(q)*lanes), NewBlock[T](lanes)
+	err = o.sums.Sum(ctx, products.Data, chunks, chunks, func(_, chunk int, sum []T) {
+		for i, block := range q {
+			kernels.Inner(sum[i*square:], blockRows(block, chunk), blockRows(w, chunk))
+		}
+	})
+	if err != nil {
+		return c, gram, err
+	}
+	c = Convert[float64](products)
+	Scale(products, products, -1)
+	err = o.sums.Sum(ctx, squares.Data, chunks, chunks, func(_, chunk int, sum []T) {
+		rows := blockRows(w, chunk)
+		for i, block := range q {
+			kernels.Combine(rows, blockRows(block, chunk), products.Data[i*square:], true)
+		}
+		kernels.Inner(sum, rows, rows)
+	})
+	return c, Convert[float64](squares), err
+}
+
+// transform overwrites the block w with w·m.
+func transform[T Float](ctx context.Context, w Dense[T], m Dense[float64]) error {
+	factor := NewBlock[T](w.Cols)
+	Copy(factor, m)
+	return EachRowRange(ctx, w, func(lo, hi int) {
+		rows := w.RowRange(lo, hi).Data
+		kernel.For[T]().Combine(rows, rows, factor.Data, false)
+	})
+}
+
+// lengthsBefore returns the lengths that the columns had before projection.
+func lengthsBefore(c, gram Dense[float64]) []float64 {
+	lengths := make([]float64, gram.Cols)
+	for i := range c.Rows {
+		for j, v := range c.Row(i) {
+			lengths[j] += v * v
+		}
+	}
+	for j := range lengths {
+		lengths[j] = math.Sqrt(lengths[j] + gram.Row(j)[j])
+	}
+	return lengths
+}
+
+// gramFactor splits a block w into (w·inverse)·r.
+type gramFactor struct {
+	r, inverse Dense[float64]
+	weak       []bool // columns of w·inverse that may be mostly rounding error
+	settled    bool   // w·inverse is orthonormal to working precision
+}
+
+// factorGram factors gram = wᵀ·w. It measures directions against the lengths
+// that the columns had before projection, since rounding errors are relative to those.
+func factorGram[T Float](ctx context.Context, gram Dense[float64], lengths []float64) (gramFactor, error) {
+	const kept = 0.25 // of its squared length, by a direction that needs no further pass
+	n, epsilon := gram.Rows, Epsilon[T]()
+	for j := range lengths {
+		lengths[j] = max(lengths[j], tiny[T]())
+	}
+	scaled := NewDense[float64](n, n)
+	for i := range n {
+		for j, v := range gram.Row(i) {
+			scaled.Row(i)[j] = v / lengths[i] / lengths[j]
+		}
+	}
+	values, vectors, err := Eigenpairs(ctx, scaled, n)
+	if err != nil {
+		return gramFactor{}, err
+	}
+	f := gramFactor{r: NewDense[float64](n, n), inverse: NewDense[float64](n, n), weak: make([]bool, n), settled: values[n-1] >= kept}
+	noise := epsilon * max(values[0], epsilon)
+	for k, value := range values {
+		root := math.Sqrt(max(value, noise))
+		f.weak[k] = value < 64*noise
+		for j, length := range lengths {
+			v := vectors.Row(j)[k]
+			f.r.Row(k)[j], f.inverse.Row(j)[k] = v*root*length, v/(root*length)
+		}
+	}
+	return f, nil
+}
+
+// addProduct adds a·b to dst, for matrices too narrow to be worth packing.
+func addProduct(dst, a, b Dense[float64]) {
+	kernels := kernel.For[float64]()
+	for i := range a.Rows {
+		for k, v := range a.Row(i) {
+			kernels.Axpy(v, b.Row(k), dst.Row(i))
+		}
+	}
+}
+
+func norm(x []float64) float64 { return math.Sqrt(kernel.For[float64]().Dot(x, x)) }
