@@ -11,6 +11,7 @@ import (
 	"context"
 	"fmt"
 	"path"
+	"slices"
 	"strings"
 )
 
@@ -86,7 +87,7 @@ const ourName = "semspace"
 
 // sides lists the peers and then our side, which can so aim at what they reached.
 func (r Row) sides() []Peer {
-	return append(r.Peers[:len(r.Peers):len(r.Peers)], Peer{Name: ourName, Go: r.Ours})
+	return append(slices.Clip(r.Peers), Peer{Name: ourName, Go: r.Ours})
 }
 
 // matches reports whether the parts of pattern match the leading parts of the
