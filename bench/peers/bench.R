@@ -7,11 +7,12 @@ timed <- function(job) {
   gc()
   seconds <- numeric()
   begin <- Sys.time()
-  while (length(seconds) == 0 || warm && (length(seconds) < 3 || since(begin) < 1)) {
+  for (i in 1:100000) {
     result <- NULL # two results at once would count towards peak memory
     start <- Sys.time()
     result <- job()
-    seconds <- c(seconds, since(start))
+    seconds[i] <- since(start)
+    if (!warm || i >= 3 && since(begin) >= 1) break
   }
   cat(sprintf("bench-timed %g\n", median(seconds)))
   flush(stdout())

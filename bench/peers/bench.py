@@ -24,11 +24,13 @@ def timed[T](job: Callable[[], T]) -> T:
     gc.collect()
     seconds: list[float] = []
     begin = time.perf_counter()
-    while not seconds or warm and (len(seconds) < 3 or time.perf_counter() - begin < 1):
+    for _ in range(100_000):
         result = None  # two results at once would count towards peak memory
         start = time.perf_counter()
         result = job()
         seconds.append(time.perf_counter() - start)
+        if not warm or len(seconds) >= 3 and time.perf_counter() - begin >= 1:
+            break
     print("bench-timed", statistics.median(seconds), flush=True)
     if not sys.stdin.readline():
         sys.exit()

@@ -29,6 +29,9 @@ type Trial struct {
 	profile string
 }
 
+// The bounds on the repeats of a warm job. The scripts' timers have the same.
+const minRepeats, maxRepeats = 3, 100_000
+
 // Time runs job as the timed span; call it once. What comes before it counts only
 // towards peak memory. What comes after it counts for nothing, and runs only when
 // the answer is wanted: in the other runs Time ends the process.
@@ -38,10 +41,14 @@ func (t *Trial) Time(job func()) {
 		Do(pprof.StartCPUProfile(Must(os.Create(t.profile))))
 	}
 	var seconds []float64
-	for begin := time.Now(); len(seconds) == 0 || t.warm && (len(seconds) < 3 || time.Since(begin) < time.Second); {
+	begin := time.Now()
+	for range maxRepeats {
 		start := time.Now()
 		job()
 		seconds = append(seconds, time.Since(start).Seconds())
+		if !t.warm || len(seconds) >= minRepeats && time.Since(begin) >= time.Second {
+			break
+		}
 	}
 	pprof.StopCPUProfile()
 
