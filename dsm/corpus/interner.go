@@ -1,0 +1,114 @@
+package corpus
+
+import (
+	"bytes"
+	"encoding/binary"
+	"hash/maphash"
+	"math/bits"
+	"math/rand/v2"
+)
+
+// An interner numbers byte strings in the order in which it first sees them. It
+// is a hash table with open addressing whose slots hold the first 16 bytes of
+// their key, so that looking up a word touches one cache line and copies nothing.
+type interner struct {
+	slots []slot // a power of two, at most half full
+	text  []byte // all keys, one after another
+	ends  []int  // key i is text[ends[i]:ends[i+1]]
+
+	// Random, so that no text is slow every time. Numbers do not depend on them.
+	salt [2]uint64
+	seed maphash.Seed
+}
+
+type slot struct {
+	head   [2]uint64 // padded with zeros
+	length uint32    // 0 in a free slot
+	id     int32
+}
+
+const headBytes = 16
+
+// newInterner returns an interner whose numbers start at first.
+func newInterner(first int) *interner {
+	return &interner{
+		slots: make([]slot, 32), ends: make([]int, first+1),
+		salt: [2]uint64{rand.Uint64(), rand.Uint64()}, seed: maphash.MakeSeed(),
+	}
+}
+
+func (t *interner) len() int { return len(t.ends) - 1 }
+
+func (t *interner) key(id int32) []byte { return t.text[t.ends[id]:t.ends[id+1]] }
+
+// intern returns the number of a key, which must not be empty, and whether it is new.
+func (t *interner) intern(key []byte) (id int32, fresh bool) {
+	n := len(key)
+	var padded *[headBytes]byte
+	if cap(key) >= headBytes { // reading past the end and masking needs no branch on the length
+		padded = (*[headBytes]byte)(key[:headBytes])
+	} else {
+		padded = new([headBytes]byte)
+		copy(padded[:], key)
+	}
+	mask := &headMasks[min(n, headBytes)]
+	a, b := binary.LittleEndian.Uint64(padded[:8])&mask[0], binary.LittleEndian.Uint64(padded[8:])&mask[1]
+	i := t.hashHead(a, b)
+	if n > headBytes {
+		i = maphash.Bytes(t.seed, key)
+	}
+	for ; ; i++ {
+		s := &t.slots[i&uint64(len(t.slots)-1)]
+		if (s.head[0]^a)|(s.head[1]^b)|uint64(s.length^uint32(n)) == 0 && (n <= headBytes || bytes.Equal(t.key(s.id), key)) {
+			return s.id, false
+		}
+		if s.length == 0 {
+			*s = slot{[2]uint64{a, b}, uint32(n), int32(t.len())}
+			return t.add(key), true
+		}
+	}
+}
+
+func (t *interner) hashHead(a, b uint64) uint64 {
+	hi, lo := bits.Mul64(a^t.salt[0], b^t.salt[1])
+	return (hi ^ lo) * 0x9e3779b97f4a7c15 >> 32
+}
+
+func (t *interner) add(key []byte) int32 {
+	t.text = append(t.text, key...)
+	t.ends = append(t.ends, len(t.text))
+	if 2*t.len() > len(t.slots) {
+		t.grow()
+	}
+	return int32(t.len() - 1)
+}
+
+func (t *interner) grow() {
+	old, factor := t.slots, 2
+	if len(old) < 1<<18 { // small tables are cheap, and moving keys is not
+		factor = 4
+	}
+	t.slots = make([]slot, factor*len(old))
+	mask := uint64(len(t.slots) - 1)
+	for _, s := range old {
+		if s.length == 0 {
+			continue
+		}
+		i := t.hashHead(s.head[0], s.head[1])
+		if s.length > headBytes {
+			i = maphash.Bytes(t.seed, t.key(s.id))
+		}
+		for t.slots[i&mask].length != 0 {
+			i++
+		}
+		t.slots[i&mask] = s
+	}
+}
+
+// headMasks[n] keeps the first n bytes of a head.
+var headMasks = func() (masks [headBytes + 1][2]uint64) {
+	for n := range masks {
+		masks[n] = [2]uint64{1<<(8*min(n, 8)) - 1, 1<<(8*max(n-8, 0)) - 1}
+	}
+	return masks
+}()
