@@ -8,6 +8,7 @@ import (
 
 	"github.com/semspace/semspace/bench/internal/harness"
 	"github.com/semspace/semspace/dsm"
+	"github.com/semspace/semspace/dsm/corpus"
 	"github.com/semspace/semspace/weighting"
 )
 
@@ -55,6 +56,15 @@ func matrixInput(name string, from *harness.Input, build func(ctx context.Contex
 func loadMatrix(path string) *dsm.Matrix {
 	ctx := context.Background()
 	return harness.Must(dsm.AsMatrix(ctx, harness.Must(dsm.LoadVectors(ctx, path))))
+}
+
+func windowCounts(ctx context.Context, text string) *dsm.Matrix {
+	return harness.Must(corpus.Count(ctx, corpus.Options{Window: 5, MinCount: 5}, corpus.Files(text))).Matrix
+}
+
+func termDocument(ctx context.Context, text string) *dsm.Matrix {
+	options := corpus.Options{Kind: corpus.DocumentTerm, Unit: corpus.ByLine, MinDocs: 5}
+	return harness.Must(corpus.Count(ctx, options, corpus.Files(text))).Matrix
 }
 
 func smoothedPPMI(ctx context.Context, counts string) *dsm.Matrix {
