@@ -14,9 +14,8 @@ import (
 // for concurrent use.
 //
 // Each pass is classical Gram–Schmidt against the basis, followed within the
-// block by SVQB (Stathopoulos and Wu, 2002), which unlike a Cholesky factor
-// exists however dependent the columns are. Passes repeat until one no longer
-// shortens any direction by much, which proves that its result is orthonormal.
+// block by Cholesky QR. Passes repeat until one no longer shortens any column
+// by much, which proves that its result is orthonormal.
 type Orthogonalizer[T Float] struct {
 	rng  *rand.Rand
 	sums Accumulator[T]
@@ -82,10 +81,10 @@ func (o *Orthogonalizer[T]) Extend(ctx context.Context, q Basis[T], w Dense[T], 
 		if pass == 0 {
 			negligible = max(Epsilon[T]()*slices.Max(lengths)/16, tiny[T]())
 		}
-		f, err := factorGram[T](ctx, gram, lengths)
-		if err != nil {
-			return co, err
+		if longest := slices.Max(lengths); !(longest <= math.MaxFloat64) {
+			return co, ErrNotFinite
 		}
+		f := factorGram[T](gram, lengths, co.R)
 		r := NewDense[float64](width, width)
 		addProduct(r, f.r, co.R)
 		co.R = r
@@ -165,44 +164,6 @@ func lengthsBefore(c, gram Dense[float64]) []float64 {
 		lengths[j] = math.Sqrt(lengths[j] + gram.Row(j)[j])
 	}
 	return lengths
-}
-
-// gramFactor splits a block w into (w·inverse)·r.
-type gramFactor struct {
-	r, inverse Dense[float64]
-	weak       []bool // columns of w·inverse that may be mostly rounding error
-	settled    bool   // w·inverse is orthonormal to working precision
-}
-
-// factorGram factors gram = wᵀ·w. It measures directions against the lengths
-// that the columns had before projection, since rounding errors are relative to those.
-func factorGram[T Float](ctx context.Context, gram Dense[float64], lengths []float64) (gramFactor, error) {
-	const kept = 0.25 // of its squared length, by a direction that needs no further pass
-	n, epsilon := gram.Rows, Epsilon[T]()
-	for j := range lengths {
-		lengths[j] = max(lengths[j], tiny[T]())
-	}
-	scaled := NewDense[float64](n, n)
-	for i := range n {
-		for j, v := range gram.Row(i) {
-			scaled.Row(i)[j] = v / lengths[i] / lengths[j]
-		}
-	}
-	values, vectors, err := Eigenpairs(ctx, scaled, n)
-	if err != nil {
-		return gramFactor{}, err
-	}
-	f := gramFactor{r: NewDense[float64](n, n), inverse: NewDense[float64](n, n), weak: make([]bool, n), settled: values[n-1] >= kept}
-	noise := epsilon * max(values[0], epsilon)
-	for k, value := range values {
-		root := math.Sqrt(max(value, noise))
-		f.weak[k] = value < 64*noise
-		for j, length := range lengths {
-			v := vectors.Row(j)[k]
-			f.r.Row(k)[j], f.inverse.Row(j)[k] = v*root*length, v/(root*length)
-		}
-	}
-	return f, nil
 }
 
 // addProduct adds a·b to dst, for matrices too narrow to be worth packing.
