@@ -11,12 +11,19 @@ import (
 // without moving, and kernels read each block as one stream.
 type Basis[T Float] []Dense[T]
 
+// NewBasis returns blocks of zeros. They are one allocation, of which the system
+// supplies only the pages that get used.
+func NewBasis[T Float](rows, blocks int) Basis[T] {
+	b, all := make(Basis[T], blocks), NewBlock[T](rows*blocks)
+	for i := range b {
+		b[i] = all.RowRange(i*rows, (i+1)*rows)
+	}
+	return b
+}
+
 // ToBasis copies m into blocks, filling the last with zero columns.
 func ToBasis[T, S Float](ctx context.Context, m Dense[S]) (Basis[T], error) {
-	b := make(Basis[T], ceilDiv(m.Cols, kernel.Lanes[T]()))
-	for i := range b {
-		b[i] = NewBlock[T](m.Rows)
-	}
+	b := NewBasis[T](m.Rows, ceilDiv(m.Cols, kernel.Lanes[T]()))
 	return b, EachRowRange(ctx, m, func(lo, hi int) { setRows(b, lo, m.RowRange(lo, hi)) })
 }
 

@@ -24,7 +24,7 @@ func Epsilon[T Float]() float64 {
 }
 
 // Dense is a row-major matrix, or a view of part of one. Its fields are those
-// of gonum's General types, so that it converts to and from them.
+// of gonum's blas64.General, so that it converts to and from that.
 type Dense[T Float] struct {
 	Rows, Cols int
 	Data       []T

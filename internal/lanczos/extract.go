@@ -1,0 +1,172 @@
+package lanczos
+
+import (
+	"context"
+	"math"
+
+	"github.com/semspace/semspace/internal/linalg"
+)
+
+type dense = linalg.Dense[float64]
+
+// FromGram returns the k best triplets whose right vectors lie in the span of v,
+// and their residuals ‖Aᵀ·u − σ·v‖, in one pass over A. The other residual is
+// zero, since u is defined as A·v/σ. It works through VᵀAᵀAV, so σ₁/σₖ must be
+// moderate. The columns of v must be nearly orthonormal, and are overwritten.
+func FromGram(ctx context.Context, op linalg.Operator[float64], v dense, k int, skipU bool) (t linalg.Triplets, residuals []float64, err error) {
+	job := linalg.Products[float64]{X: v, Y: linalg.NewDense[float64](v.Rows, v.Cols)}
+	defer job.Y.Release()
+	if rows, _ := op.Dims(); !skipU {
+		job.Mid = linalg.NewDense[float64](rows, v.Cols)
+	}
+	if err := op.Apply(ctx, job); err != nil {
+		return t, nil, err
+	}
+	squares, rotation, err := rayleighRitz(ctx, v, job.Y, k)
+	if err != nil {
+		return t, nil, err
+	}
+	if t.V, err = linalg.MulInPlace(ctx, v, rotation); err != nil {
+		return t, nil, err
+	}
+	image, err := linalg.MulInPlace(ctx, job.Y, rotation)
+	if err != nil {
+		return t, nil, err
+	}
+	if residuals, err = distances(ctx, image, t.V, squares); err != nil {
+		return t, nil, err
+	}
+	inverses := make([]float64, k)
+	for i, square := range squares {
+		if t.Values = append(t.Values, root(square)); square > 0 {
+			inverses[i] = 1 / root(square)
+		}
+		residuals[i] *= inverses[i]
+	}
+	if !skipU {
+		rotation.ScaleCols(inverses)
+		t.U, err = linalg.MulInPlace(ctx, job.Mid, rotation)
+	}
+	return t, residuals, err
+}
+
+// rayleighRitz returns the k largest Ritz values of a symmetric operator that
+// takes v to image, and the combinations of v that are their vectors.
+func rayleighRitz(ctx context.Context, v, image dense, k int) (values []float64, rotation dense, err error) {
+	polish, err := inverseRoot(ctx, v)
+	if err != nil {
+		return nil, rotation, err
+	}
+	projected, err := linalg.Symmetric(ctx, v, image)
+	if err != nil {
+		return nil, rotation, err
+	}
+	if projected, err = linalg.Product(ctx, polish, projected, polish); err != nil {
+		return nil, rotation, err
+	}
+	if values, rotation, err = linalg.Eigenpairs(ctx, projected, k); err != nil {
+		return nil, rotation, err
+	}
+	rotation, err = linalg.Product(ctx, polish, rotation)
+	return values, rotation, err
+}
+
+// inverseRoot returns (vᵀv)^(−½), by which nearly orthonormal columns become
+// orthonormal. For vᵀv = I + E it is I − E/2 + 3E²/8 − 5E³/16, which is exact in
+// float64 when E is the rounding error of float32.
+func inverseRoot(ctx context.Context, v dense) (dense, error) {
+	e, err := linalg.Symmetric(ctx, v, v)
+	if err != nil {
+		return e, err
+	}
+	addToDiagonal(e, -1)
+	series := linalg.NewDense[float64](e.Rows, e.Cols)
+	linalg.Scale(series, e, -5.0/16)
+	for _, coefficient := range []float64{3.0 / 8, -1.0 / 2} {
+		addToDiagonal(series, coefficient)
+		if series, err = linalg.Product(ctx, series, e); err != nil {
+			return e, err
+		}
+	}
+	addToDiagonal(series, 1)
+	return series, nil
+}
+
+func addToDiagonal(m dense, x float64) {
+	for i := range m.Rows {
+		m.Row(i)[i] += x
+	}
+}
+
+// FromProduct is [FromGram] for any spectrum, by an SVD of A·V. If v has no
+// columns it stands for the whole space.
+func FromProduct(ctx context.Context, op linalg.Operator[float64], v dense, k int) (t linalg.Triplets, err error) {
+	rows, cols := op.Dims()
+	whole := v.Cols == 0
+	if whole {
+		v = linalg.Identity(cols)
+	} else {
+		polish, err := inverseRoot(ctx, v)
+		if err != nil {
+			return t, err
+		}
+		if v, err = linalg.MulInPlace(ctx, v, polish); err != nil {
+			return t, err
+		}
+	}
+	image := linalg.NewDense[float64](rows, v.Cols)
+	defer image.Release()
+	if err := op.Apply(ctx, linalg.Products[float64]{X: v, Mid: image}); err != nil {
+		return t, err
+	}
+	if t, err = linalg.SVD(ctx, image, k); err == nil && !whole {
+		t.V, err = linalg.MulInPlace(ctx, v, t.V)
+	}
+	return t, err
+}
+
+// Residuals returns the larger of ‖A·v − σ·u‖ and ‖Aᵀ·u − σ·v‖ for each triplet.
+func Residuals(ctx context.Context, op linalg.Operator[float64], t linalg.Triplets) ([]float64, error) {
+	k := len(t.Values)
+	worst := make([]float64, k)
+	left, right := linalg.NewDense[float64](t.U.Rows, k), linalg.NewDense[float64](t.V.Rows, k)
+	for _, side := range []struct {
+		job            linalg.Products[float64]
+		image, vectors dense
+	}{
+		{linalg.Products[float64]{X: t.V, Mid: left}, left, t.U},
+		{linalg.Products[float64]{Mid: t.U, Y: right}, right, t.V},
+	} {
+		if err := op.Apply(ctx, side.job); err != nil {
+			return nil, err
+		}
+		residuals, err := distances(ctx, side.image, side.vectors, t.Values)
+		if err != nil {
+			return nil, err
+		}
+		side.image.Release()
+		for i, r := range residuals {
+			worst[i] = max(worst[i], r)
+		}
+	}
+	return worst, nil
+}
+
+// distances returns the length of each column of a − b·diag(factors).
+func distances(ctx context.Context, a, b dense, factors []float64) ([]float64, error) {
+	const height = 256
+	lengths, chunks := make([]float64, a.Cols), (a.Rows+height-1)/height
+	err := new(linalg.Accumulator[float64]).Sum(ctx, lengths, chunks, chunks, func(_, chunk int, sums []float64) {
+		for i := chunk * height; i < min((chunk+1)*height, a.Rows); i++ {
+			x, y, factors := a.Row(i)[:len(sums)], b.Row(i)[:len(sums)], factors[:len(sums)]
+			for j := range sums {
+				d := x[j] - factors[j]*y[j]
+				sums[j] += d * d
+			}
+		}
+	})
+	for j, square := range lengths {
+		lengths[j] = math.Sqrt(square)
+	}
+	return lengths, err
+}

@@ -1,0 +1,122 @@
+package svd
+
+import (
+	"context"
+	"fmt"
+	"math"
+	"slices"
+	"sync"
+
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/semspace/semspace/dsm"
+)
+
+// A Model is a truncated singular value decomposition A ≈ U·Σ·Vᵀ. In each column
+// of U the entry of largest magnitude, the first on ties, is positive. A model
+// is immutable and safe for concurrent use.
+type Model struct {
+	*factors
+	view    view
+	trimmed bool
+
+	mu    sync.Mutex
+	space *dsm.Space // made on first use
+}
+
+var (
+	_ dsm.Trimmer  = (*Model)(nil)
+	_ dsm.Recorder = (*Model)(nil)
+)
+
+// A view says how vectors follow from the factors: U·Σ^Power, in dimensions Skip to Rank.
+type view struct {
+	Rank  int     `json:"rank"`
+	Skip  int     `json:"skip"`
+	Power float64 `json:"power"`
+}
+
+func (v view) check(triplets int) error {
+	switch {
+	case v.Rank < 1 || v.Rank > triplets:
+		return fmt.Errorf("svd: rank %d is out of range: the model allows 1 to %d", v.Rank, triplets)
+	case v.Skip < 0 || v.Skip >= v.Rank:
+		return fmt.Errorf("svd: cannot skip %d of %d dimensions", v.Skip, v.Rank)
+	case !(math.Abs(v.Power) <= math.MaxFloat64):
+		return fmt.Errorf("svd: the power is %v, but must be finite", v.Power)
+	}
+	return nil
+}
+
+func newModel(f *factors, v view) *Model { return &Model{factors: f, view: v} }
+
+// Rank returns the number of singular triplets.
+func (m *Model) Rank() int { return m.view.Rank }
+
+// Values returns the singular values, largest first.
+func (m *Model) Values() []float64 { return slices.Clone(m.values[:m.view.Rank]) }
+
+// Sigma returns the singular values as a diagonal matrix.
+func (m *Model) Sigma() *mat.DiagDense { return mat.NewDiagDense(m.view.Rank, m.Values()) }
+
+// Explained returns each dimension's share of the sum of the squared cells of A.
+// It is nil after fitting an operator that is no [dsm.SquaredNormer].
+func (m *Model) Explained() []float64 {
+	return slices.Clone(m.shares[:min(len(m.shares), m.view.Rank)])
+}
+
+// U returns a copy of the left singular vectors, as columns. It is nil for a trimmed model.
+func (m *Model) U() *mat.Dense {
+	if m.trimmed {
+		return nil
+	}
+	return asGonum(m.rows.expand(m.u.ColRange(0, m.view.Rank)))
+}
+
+// V returns a copy of the right singular vectors, as columns. For a wide sparse
+// matrix they are larger than the matrix itself, and are formed only by this call.
+func (m *Model) V() *mat.Dense {
+	v, _ := m.rightVectors(context.Background(), nil, 0, m.view.Rank) // only cancellation can fail
+	if m.transpose == nil || m.cols.used != nil {
+		v = m.cols.expand(v)
+	}
+	return asGonum(v)
+}
+
+// WithRank returns the model of the leading rank triplets, without refitting.
+func (m *Model) WithRank(rank int) (*Model, error) {
+	return m.with(view{Rank: rank, Skip: m.view.Skip, Power: m.view.Power})
+}
+
+// WithSkip returns a model whose vectors leave out the first n dimensions, which
+// often reflect frequency more than meaning. U, Σ and V stay whole.
+func (m *Model) WithSkip(n int) (*Model, error) {
+	return m.with(view{Rank: m.view.Rank, Skip: n, Power: m.view.Power})
+}
+
+// WithPower returns a model whose vectors are U·Σᵖ. A power of 1 preserves the
+// geometry of the rows, 0 weights all dimensions alike, and 0.5 often suits word
+// similarity best. A dimension whose singular value is zero stays zero.
+func (m *Model) WithPower(p float64) (*Model, error) {
+	return m.with(view{Rank: m.view.Rank, Skip: m.view.Skip, Power: p})
+}
+
+func (m *Model) with(v view) (*Model, error) {
+	if err := v.check(m.view.Rank); err != nil {
+		return nil, err
+	}
+	changed := &Model{factors: m.factors, view: v, trimmed: m.trimmed}
+	if err := changed.checkScale(); err != nil && m.checkScale() == nil {
+		return nil, err
+	}
+	return changed, nil
+}
+
+// Trim implements [dsm.Trimmer].
+func (m *Model) Trim() dsm.Model {
+	f := *m.factors
+	if f.rows.labels = nil; f.transpose == nil {
+		f.u, f.rows.used = dense{}, nil
+	}
+	return &Model{factors: &f, view: m.view, trimmed: true}
+}
