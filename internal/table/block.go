@@ -154,3 +154,6 @@ func (b *Block) unquote(text []byte) (field []byte, size int, err error) {
 	}
 	return field, end, nil
 }
+
+// Len returns the number of bytes that have not been read.
+func (b *Block) Len() int { return len(b.text) }

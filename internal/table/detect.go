@@ -124,6 +124,9 @@ func regularity(records []Record, separator byte) int {
 	return score
 }
 
+// UsualWidth returns the most frequent [Record.Width].
+func UsualWidth(records []Record) int { return commonest(records, Record.Width) }
+
 // commonest returns the most frequent size, the later one on a tie.
 func commonest(records []Record, size func(Record) int) int {
 	counts, best := map[int]int{}, 0
@@ -151,7 +154,7 @@ func commonMargin(records []Record) int {
 // above a header is a title; above data, only what cannot be a damaged row.
 func countTitles(records []Record) int {
 	fields := commonest(records, func(r Record) int { return len(r.Fields) })
-	width := commonest(records, Record.Width)
+	width := UsualWidth(records)
 	if width < 2 {
 		return 0
 	}

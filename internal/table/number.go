@@ -82,18 +82,34 @@ func parseWith(field []byte, mark rune) (float64, bool) {
 	return v, size == len(plain)
 }
 
+// NumberColumn reports whether most of the records have a number in field i.
+// Asking for less than all lets a mistyped number be reported as one.
+func NumberColumn(records []Record, i int) bool {
+	numbers := 0
+	for _, record := range records {
+		if record.IsNumber(i) {
+			numbers++
+		}
+	}
+	return 2*numbers > len(records)
+}
+
 // findDecimalMark returns the mark of the numbers that can be read only one
 // way, or 0 if there are none or they disagree.
 func findDecimalMark(records []Record) byte {
-	const mostFields = 16 // of each record, from the right, where the numbers are
+	const mostColumns = 16
 	var points, commas bool
-	for _, record := range records {
-		for _, field := range record.Fields[max(0, len(record.Fields)-mostFields):] {
-			if bytes.ContainsAny(field, ".,") {
+	for i := range min(mostColumns, UsualWidth(records)) {
+		var point, comma bool
+		for _, record := range records {
+			if field := record.Field(i); bytes.IndexByte(field, ',') >= 0 || !point && bytes.IndexByte(field, '.') >= 0 {
 				_, isPoint := parseWith(field, '.')
 				_, isComma := parseWith(field, ',')
-				points, commas = points || isPoint && !isComma, commas || isComma && !isPoint
+				point, comma = point || isPoint && !isComma, comma || isComma && !isPoint
 			}
+		}
+		if (point || comma) && NumberColumn(records[min(1, len(records)-1):], i) { // a word may look like a number
+			points, commas = points || point, commas || comma
 		}
 	}
 	switch {
