@@ -30,9 +30,10 @@ type Set[T Float] struct {
 	inner   func(c, q, w []T, rows int)
 	combine func(w, q, c []T, rows int, add bool)
 
-	dot    func(x, y []T) T
-	axpy   func(alpha T, x, y []T)
-	rotate func(x, y []T, c, s T)
+	dot       func(x, y []T) T
+	axpy      func(alpha T, x, y []T)
+	rotate    func(x, y []T, c, s T)
+	copyLines func(dst []T, dstRow int, src []T, srcRow, rows int)
 }
 
 // An implementation is every kernel for one instruction set.
@@ -40,6 +41,9 @@ type implementation struct {
 	name   string
 	single Set[float32]
 	double Set[float64]
+
+	narrow func(dst []float32, src []float64, factor float64)
+	widen  func(dst []float64, src []float32, factor float64)
 
 	symmetricStep func(a []float64, stride, n int, v, w, x, y []float64)
 	rotateStrip   func(strip, rotations []float64)
@@ -49,6 +53,7 @@ type implementation struct {
 var (
 	portable = implementation{
 		name: "Go", single: portableSet[float32](), double: portableSet[float64](),
+		narrow: scaleGo[float32, float64], widen: scaleGo[float64, float32],
 		symmetricStep: symmetricStepGo, rotateStrip: rotateStripGo, reflectStrip: reflectStripGo,
 	}
 	// available lists what this processor can run, the fastest first.
@@ -60,7 +65,7 @@ func portableSet[T Float]() Set[T] {
 	return Set[T]{
 		gather: gatherGo[T], scatter: scatterGo[T], gram: gramGo[T],
 		tiles: []tileFunc[T]{tileGo[T]}, inner: innerGo[T], combine: combineGo[T],
-		dot: dotGo[T], axpy: axpyGo[T], rotate: rotateGo[T],
+		dot: dotGo[T], axpy: axpyGo[T], rotate: rotateGo[T], copyLines: copyLinesGo[T],
 	}
 }
 

@@ -83,6 +83,14 @@ func testSet[T Float](t *testing.T) {
 			return slices.Concat(x, y, []T{s.Dot(x, y)})
 		})
 	})
+	t.Run("copies", func(t *testing.T) {
+		agree(t, func(impl *implementation, tr trial) []T {
+			rows, dstRow, srcRow := 1+tr.rng.IntN(40), lanes+tr.rng.IntN(9), lanes+tr.rng.IntN(9)
+			dst, src := values[T](tr, (rows-1)*dstRow+lanes), values[T](tr, (rows-1)*srcRow+lanes)
+			setOf[T](impl).CopyLines(dst, dstRow, src, srcRow, rows)
+			return dst
+		})
+	})
 	t.Run("tiles", func(t *testing.T) {
 		for _, impl := range available {
 			s := setOf[T](impl)
@@ -123,6 +131,16 @@ func TestEigenKernels(t *testing.T) {
 		impl.rotateStrip(strip, vector(2*(rows-1)))
 		impl.reflectStrip(strip, vector(rows))
 		return slices.Concat(a, y, strip)
+	})
+}
+
+func TestConversions(t *testing.T) {
+	agree(t, func(impl *implementation, tr trial) []float64 {
+		n := 16 * tr.rng.IntN(9)
+		single, double := values[float32](tr, n), values[float64](tr, n)
+		impl.narrow(single, double, 1.0/3)
+		impl.widen(double, single, 1.0/7)
+		return double
 	})
 }
 

@@ -32,6 +32,12 @@ func axpyF32AVX2(alpha float32, x []float32, y []float32)
 func rotateF32AVX2(x []float32, y []float32, c float32, s float32)
 
 //go:noescape
+func copyLinesF32AVX2(dst []float32, dstRow int, src []float32, srcRow int, rows int)
+
+//go:noescape
+func convertF32AVX2(dst []float32, src []float64, factor float64)
+
+//go:noescape
 func gatherF64AVX2(offsets []int, columns []int32, values []float64, x []float64, mid []float64, sum []float64, ahead int)
 
 //go:noescape
@@ -57,6 +63,12 @@ func axpyF64AVX2(alpha float64, x []float64, y []float64)
 
 //go:noescape
 func rotateF64AVX2(x []float64, y []float64, c float64, s float64)
+
+//go:noescape
+func copyLinesF64AVX2(dst []float64, dstRow int, src []float64, srcRow int, rows int)
+
+//go:noescape
+func convertF64AVX2(dst []float64, src []float32, factor float64)
 
 //go:noescape
 func symmetricStepF64AVX2(a []float64, stride int, n int, v []float64, w []float64, x []float64, y []float64)
@@ -104,6 +116,12 @@ func axpyF32AVX512(alpha float32, x []float32, y []float32)
 func rotateF32AVX512(x []float32, y []float32, c float32, s float32)
 
 //go:noescape
+func copyLinesF32AVX512(dst []float32, dstRow int, src []float32, srcRow int, rows int)
+
+//go:noescape
+func convertF32AVX512(dst []float32, src []float64, factor float64)
+
+//go:noescape
 func gatherF64AVX512(offsets []int, columns []int32, values []float64, x []float64, mid []float64, sum []float64, ahead int)
 
 //go:noescape
@@ -138,6 +156,12 @@ func axpyF64AVX512(alpha float64, x []float64, y []float64)
 
 //go:noescape
 func rotateF64AVX512(x []float64, y []float64, c float64, s float64)
+
+//go:noescape
+func copyLinesF64AVX512(dst []float64, dstRow int, src []float64, srcRow int, rows int)
+
+//go:noescape
+func convertF64AVX512(dst []float64, src []float32, factor float64)
 
 //go:noescape
 func symmetricStepF64AVX512(a []float64, stride int, n int, v []float64, w []float64, x []float64, y []float64)

@@ -1320,6 +1320,76 @@ line_done:
 	VZEROUPPER
 	RET
 
+// func copyLinesF32AVX2(dst []float32, dstRow int, src []float32, srcRow int, rows int)
+// Requires: AVX, MMX+
+TEXT ·copyLinesF32AVX2(SB), NOSPLIT, $0-72
+	MOVQ dst_base+0(FP), AX
+	MOVQ dstRow+24(FP), CX
+	SHLQ $0x02, CX
+	MOVQ src_base+32(FP), DX
+	MOVQ srcRow+56(FP), BX
+	SHLQ $0x02, BX
+	MOVQ CX, SI
+	MOVQ BX, DI
+	SHLQ $0x04, SI
+	SHLQ $0x04, DI
+	MOVQ rows+64(FP), R8
+	SUBQ $0x00000001, R8
+	JL   rows_done
+
+rows:
+	PREFETCHT0 (DX)(DI*1)
+	PREFETCHT0 63(DX)(DI*1)
+	PREFETCHT0 (AX)(SI*1)
+	PREFETCHT0 63(AX)(SI*1)
+	VMOVUPS    (DX), Y0
+	VMOVUPS    32(DX), Y1
+	VMOVUPS    Y0, (AX)
+	VMOVUPS    Y1, 32(AX)
+	ADDQ       BX, DX
+	ADDQ       CX, AX
+	SUBQ       $0x00000001, R8
+	JGE        rows
+
+rows_done:
+	ADDQ $0x00000001, R8
+	VZEROUPPER
+	RET
+
+// func convertF32AVX2(dst []float32, src []float64, factor float64)
+// Requires: AVX, AVX2, SSE2
+TEXT ·convertF32AVX2(SB), NOSPLIT, $0-56
+	MOVSD        factor+48(FP), X0
+	VBROADCASTSD X0, Y0
+	MOVQ         dst_base+0(FP), AX
+	MOVQ         src_base+24(FP), CX
+	MOVQ         src_len+32(FP), DX
+	SUBQ         $0x00000010, DX
+	JL           lines_done
+
+lines:
+	VMULPD     (CX), Y0, Y1
+	VCVTPD2PSY Y1, X1
+	VMOVUPS    X1, (AX)
+	VMULPD     32(CX), Y0, Y1
+	VCVTPD2PSY Y1, X1
+	VMOVUPS    X1, 16(AX)
+	VMULPD     64(CX), Y0, Y1
+	VCVTPD2PSY Y1, X1
+	VMOVUPS    X1, 32(AX)
+	VMULPD     96(CX), Y0, Y1
+	VCVTPD2PSY Y1, X1
+	VMOVUPS    X1, 48(AX)
+	ADDQ       $+128, CX
+	ADDQ       $+64, AX
+	SUBQ       $0x00000010, DX
+	JGE        lines
+
+lines_done:
+	ADDQ $0x00000010, DX
+	VZEROUPPER
+	RET
+
 // func gatherF64AVX2(offsets []int, columns []int32, values []float64, x []float64, mid []float64, sum []float64, ahead int)
 // Requires: AVX, FMA3, MMX+
 TEXT ·gatherF64AVX2(SB), NOSPLIT, $0-152
@@ -2408,6 +2478,76 @@ line:
 
 line_done:
 	ADDQ $0x00000008, DX
+	VZEROUPPER
+	RET
+
+// func copyLinesF64AVX2(dst []float64, dstRow int, src []float64, srcRow int, rows int)
+// Requires: AVX, MMX+
+TEXT ·copyLinesF64AVX2(SB), NOSPLIT, $0-72
+	MOVQ dst_base+0(FP), AX
+	MOVQ dstRow+24(FP), CX
+	SHLQ $0x03, CX
+	MOVQ src_base+32(FP), DX
+	MOVQ srcRow+56(FP), BX
+	SHLQ $0x03, BX
+	MOVQ CX, SI
+	MOVQ BX, DI
+	SHLQ $0x04, SI
+	SHLQ $0x04, DI
+	MOVQ rows+64(FP), R8
+	SUBQ $0x00000001, R8
+	JL   rows_done
+
+rows:
+	PREFETCHT0 (DX)(DI*1)
+	PREFETCHT0 63(DX)(DI*1)
+	PREFETCHT0 (AX)(SI*1)
+	PREFETCHT0 63(AX)(SI*1)
+	VMOVUPD    (DX), Y0
+	VMOVUPD    32(DX), Y1
+	VMOVUPD    Y0, (AX)
+	VMOVUPD    Y1, 32(AX)
+	ADDQ       BX, DX
+	ADDQ       CX, AX
+	SUBQ       $0x00000001, R8
+	JGE        rows
+
+rows_done:
+	ADDQ $0x00000001, R8
+	VZEROUPPER
+	RET
+
+// func convertF64AVX2(dst []float64, src []float32, factor float64)
+// Requires: AVX, AVX2, SSE2
+TEXT ·convertF64AVX2(SB), NOSPLIT, $0-56
+	MOVSD        factor+48(FP), X0
+	VBROADCASTSD X0, Y0
+	MOVQ         dst_base+0(FP), AX
+	MOVQ         src_base+24(FP), CX
+	MOVQ         src_len+32(FP), DX
+	SUBQ         $0x00000010, DX
+	JL           lines_done
+
+lines:
+	VCVTPS2PD (CX), Y1
+	VMULPD    Y0, Y1, Y1
+	VMOVUPD   Y1, (AX)
+	VCVTPS2PD 16(CX), Y1
+	VMULPD    Y0, Y1, Y1
+	VMOVUPD   Y1, 32(AX)
+	VCVTPS2PD 32(CX), Y1
+	VMULPD    Y0, Y1, Y1
+	VMOVUPD   Y1, 64(AX)
+	VCVTPS2PD 48(CX), Y1
+	VMULPD    Y0, Y1, Y1
+	VMOVUPD   Y1, 96(AX)
+	ADDQ      $+64, CX
+	ADDQ      $+128, AX
+	SUBQ      $0x00000010, DX
+	JGE       lines
+
+lines_done:
+	ADDQ $0x00000010, DX
 	VZEROUPPER
 	RET
 
@@ -4470,6 +4610,68 @@ line_done:
 	VZEROUPPER
 	RET
 
+// func copyLinesF32AVX512(dst []float32, dstRow int, src []float32, srcRow int, rows int)
+// Requires: AVX, AVX512F, MMX+
+TEXT ·copyLinesF32AVX512(SB), NOSPLIT, $0-72
+	MOVQ dst_base+0(FP), AX
+	MOVQ dstRow+24(FP), CX
+	SHLQ $0x02, CX
+	MOVQ src_base+32(FP), DX
+	MOVQ srcRow+56(FP), BX
+	SHLQ $0x02, BX
+	MOVQ CX, SI
+	MOVQ BX, DI
+	SHLQ $0x04, SI
+	SHLQ $0x04, DI
+	MOVQ rows+64(FP), R8
+	SUBQ $0x00000001, R8
+	JL   rows_done
+
+rows:
+	PREFETCHT0 (DX)(DI*1)
+	PREFETCHT0 63(DX)(DI*1)
+	PREFETCHT0 (AX)(SI*1)
+	PREFETCHT0 63(AX)(SI*1)
+	VMOVUPS    (DX), Z0
+	VMOVUPS    Z0, (AX)
+	ADDQ       BX, DX
+	ADDQ       CX, AX
+	SUBQ       $0x00000001, R8
+	JGE        rows
+
+rows_done:
+	ADDQ $0x00000001, R8
+	VZEROUPPER
+	RET
+
+// func convertF32AVX512(dst []float32, src []float64, factor float64)
+// Requires: AVX, AVX512F, SSE2
+TEXT ·convertF32AVX512(SB), NOSPLIT, $0-56
+	MOVSD        factor+48(FP), X0
+	VBROADCASTSD X0, Z0
+	MOVQ         dst_base+0(FP), AX
+	MOVQ         src_base+24(FP), CX
+	MOVQ         src_len+32(FP), DX
+	SUBQ         $0x00000010, DX
+	JL           lines_done
+
+lines:
+	VMULPD    (CX), Z0, Z1
+	VCVTPD2PS Z1, Y1
+	VMOVUPS   Y1, (AX)
+	VMULPD    64(CX), Z0, Z1
+	VCVTPD2PS Z1, Y1
+	VMOVUPS   Y1, 32(AX)
+	ADDQ      $+128, CX
+	ADDQ      $+64, AX
+	SUBQ      $0x00000010, DX
+	JGE       lines
+
+lines_done:
+	ADDQ $0x00000010, DX
+	VZEROUPPER
+	RET
+
 // func gatherF64AVX512(offsets []int, columns []int32, values []float64, x []float64, mid []float64, sum []float64, ahead int)
 // Requires: AVX, AVX512DQ, AVX512F, MMX+
 TEXT ·gatherF64AVX512(SB), NOSPLIT, $0-152
@@ -6141,6 +6343,68 @@ line:
 
 line_done:
 	ADDQ $0x00000008, DX
+	VZEROUPPER
+	RET
+
+// func copyLinesF64AVX512(dst []float64, dstRow int, src []float64, srcRow int, rows int)
+// Requires: AVX, AVX512F, MMX+
+TEXT ·copyLinesF64AVX512(SB), NOSPLIT, $0-72
+	MOVQ dst_base+0(FP), AX
+	MOVQ dstRow+24(FP), CX
+	SHLQ $0x03, CX
+	MOVQ src_base+32(FP), DX
+	MOVQ srcRow+56(FP), BX
+	SHLQ $0x03, BX
+	MOVQ CX, SI
+	MOVQ BX, DI
+	SHLQ $0x04, SI
+	SHLQ $0x04, DI
+	MOVQ rows+64(FP), R8
+	SUBQ $0x00000001, R8
+	JL   rows_done
+
+rows:
+	PREFETCHT0 (DX)(DI*1)
+	PREFETCHT0 63(DX)(DI*1)
+	PREFETCHT0 (AX)(SI*1)
+	PREFETCHT0 63(AX)(SI*1)
+	VMOVUPD    (DX), Z0
+	VMOVUPD    Z0, (AX)
+	ADDQ       BX, DX
+	ADDQ       CX, AX
+	SUBQ       $0x00000001, R8
+	JGE        rows
+
+rows_done:
+	ADDQ $0x00000001, R8
+	VZEROUPPER
+	RET
+
+// func convertF64AVX512(dst []float64, src []float32, factor float64)
+// Requires: AVX, AVX512F, SSE2
+TEXT ·convertF64AVX512(SB), NOSPLIT, $0-56
+	MOVSD        factor+48(FP), X0
+	VBROADCASTSD X0, Z0
+	MOVQ         dst_base+0(FP), AX
+	MOVQ         src_base+24(FP), CX
+	MOVQ         src_len+32(FP), DX
+	SUBQ         $0x00000010, DX
+	JL           lines_done
+
+lines:
+	VCVTPS2PD (CX), Z1
+	VMULPD    Z0, Z1, Z1
+	VMOVUPD   Z1, (AX)
+	VCVTPS2PD 32(CX), Z1
+	VMULPD    Z0, Z1, Z1
+	VMOVUPD   Z1, 64(AX)
+	ADDQ      $+64, CX
+	ADDQ      $+128, AX
+	SUBQ      $0x00000010, DX
+	JGE       lines
+
+lines_done:
+	ADDQ $0x00000010, DX
 	VZEROUPPER
 	RET
 

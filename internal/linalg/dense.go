@@ -101,23 +101,26 @@ func (m Dense[T]) isBlock() bool { return m.Cols == kernel.Lanes[T]() && m.Strid
 // Copy sets dst to src.
 func Copy[D, S Float](dst Dense[D], src Dense[S]) {
 	same, ok := any(src).(Dense[D])
-	if !ok {
+	switch {
+	case !ok:
 		Scale(dst, src, 1)
-		return
-	}
-	for i := range src.Rows {
-		copy(dst.Row(i), same.Row(i))
+	case src.Cols == kernel.Lanes[D]():
+		kernel.For[D]().CopyLines(dst.Data, dst.Stride, same.Data, same.Stride, src.Rows)
+	default:
+		for i := range src.Rows {
+			copy(dst.Row(i), same.Row(i))
+		}
 	}
 }
 
 // Scale sets dst to factor·src. The two may be the same.
 func Scale[D, S Float](dst Dense[D], src Dense[S], factor float64) {
+	if src.Stride == src.Cols && dst.Stride == src.Cols {
+		kernel.Scale(dst.Data, src.Data[:src.Rows*src.Cols], factor)
+		return
+	}
 	for i := range src.Rows {
-		in := src.Row(i)
-		out := dst.Row(i)[:len(in)]
-		for j, v := range in {
-			out[j] = D(float64(v) * factor)
-		}
+		kernel.Scale(dst.Row(i), src.Row(i), factor)
 	}
 }
 

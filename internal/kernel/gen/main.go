@@ -21,6 +21,8 @@ func main() {
 			t.dot()
 			t.axpy()
 			t.rotate()
+			t.copyLines()
+			t.convert()
 		}
 		t := target{set, 8}
 		t.symmetricStep()
