@@ -20,7 +20,7 @@ func svdRows() []harness.Row {
 
 	// ARPACK's tolerance bounds the residual, so it is that of the check. PROPACK's
 	// bounds an estimate of the error in σ, which is smaller by the gap to the next
-	// value: 1e-4 lets the residual pass 1e-4 where the values lie far apart.
+	// value: at 1e-4 its residuals were up to 1.5e-4. The tighter settings cost few steps.
 	var (
 		arpack32 = svds{"ARPACK", "float32", 1e-4}
 		arpack64 = svds{"ARPACK", "float64", 1e-4}
@@ -28,14 +28,15 @@ func svdRows() []harness.Row {
 	propack32 := func(tolerance float64) svds { return svds{"PROPACK", "float32", tolerance} }
 	propack64 := func(tolerance float64) svds { return svds{"PROPACK", "float64", tolerance} }
 
-	headline := exactRow("ppmi", dictPPMI, 300, ppmiValues, propack32(1e-4), propack64(1e-4), arpack32)
+	// ARPACK in float64 is the slowest on PPMI, so only the quick row has it.
+	headline := exactRow("ppmi", dictPPMI, 300, ppmiValues, propack32(1e-5), propack64(1e-5), arpack32)
 	headline.Target, headline.MaxMemory = 5, 800
 	return []harness.Row{
 		headline,
 		exactRow("ppmi", dictPPMI, 10, ppmiValues, propack32(1e-6), propack64(1e-6), arpack32, arpack64),
 		exactRow("ppmi", dictPPMI, 1000, ppmiValues, propack32(1e-5), propack64(1e-5), arpack32),
-		// On these steep spectra PROPACK is slower in float32 than in float64.
-		exactRow("counts", dictCounts, 300, countValues, propack64(1e-4), arpack32, arpack64),
+		// On these steep spectra PROPACK in float32 is slower than in float64, or fails.
+		exactRow("counts", dictCounts, 300, countValues, propack64(1e-5), arpack32, arpack64),
 		exactRow("termdoc", dictTermDoc, 300, termDocValues, propack64(1e-5), arpack32, arpack64),
 		exactRow("go-ppmi", goPPMI, 300, nil, propack32(1e-5), propack64(1e-5), arpack32),
 		smallDenseRow(),
