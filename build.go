@@ -1,0 +1,129 @@
+package semspace
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/semspace/semspace/dsm"
+	"github.com/semspace/semspace/dsm/corpus"
+	"github.com/semspace/semspace/svd"
+	"github.com/semspace/semspace/weighting"
+)
+
+// Options say how to build a model. The zero value gives word vectors, and
+// setting Counting.Kind to [corpus.DocumentTerm] gives latent semantic analysis.
+type Options struct {
+	// Counting is as for [corpus.Count], with two other defaults. Decay is Linear.
+	// And unless MinCount, MinDocs, MaxTerms, Targets or Features is set, a word
+	// needs 2 occurrences in a corpus of 10,000 words to get a row or column. For
+	// word vectors that rises to 3 at 100,000 words and to 5 at a million.
+	Counting corpus.Options
+	// Weighting is applied to the counts. The default is [DefaultWeighting], and
+	// an empty [dsm.Pipeline] leaves the counts as they are.
+	Weighting dsm.Reducer
+	// SVD reduces the weighted counts. Its default rank is 300, or a fifth of the
+	// matrix's smaller side if that is less, but 10 where the matrix allows it. Its
+	// default power is ½ for words and 1 for documents.
+	SVD svd.Exact
+	// Reducer, if not nil, takes the place of SVD.
+	Reducer dsm.Reducer
+}
+
+// DefaultWeighting returns the weighting that [Build] gives a kind of matrix:
+// log-entropy with unit rows for documents, and smoothed PPMI for words.
+func DefaultWeighting(kind corpus.Kind) dsm.Reducer {
+	if kind == corpus.DocumentTerm {
+		return dsm.Pipeline{weighting.LogEntropy{}, weighting.Normalize{}}
+	}
+	return weighting.PPMI{Smoothing: 0.75}
+}
+
+// Build counts the sources, weights the counts and reduces them.
+func Build(ctx context.Context, o Options, sources ...corpus.Source) (*Model, error) {
+	o = o.withDefaults()
+	counts, err := corpus.Count(ctx, o.Counting, sources...)
+	if err != nil {
+		return nil, err
+	}
+	model := &Model{counting: o.Counting, lexicon: counts.Lexicon, skipped: counts.Skipped}
+	common, err := dropRareWords(ctx, counts, o.Counting)
+	if err != nil {
+		return nil, err
+	}
+	steps, ok := o.Weighting.(dsm.Pipeline)
+	if !ok {
+		steps = dsm.Pipeline{o.Weighting}
+	}
+	if model.reduction, err = append(slices.Clip(steps), o.Reducer).Reduce(ctx, common); err != nil {
+		return nil, err
+	}
+	return model, nil
+}
+
+func (o Options) withDefaults() Options {
+	o.Counting.Kind = cmp.Or(o.Counting.Kind, corpus.TermTerm)
+	if o.Counting.Kind == corpus.TermTerm {
+		o.Counting.Decay = cmp.Or(o.Counting.Decay, corpus.Linear)
+	}
+	if o.Weighting == nil {
+		o.Weighting = DefaultWeighting(o.Counting.Kind)
+	}
+	if o.SVD.Power == nil && o.Counting.Kind != corpus.DocumentTerm {
+		o.SVD.Power = new(0.5)
+	}
+	if o.Reducer == nil {
+		o.Reducer = sizedSVD(o.SVD)
+	}
+	return o
+}
+
+// sizedSVD chooses a missing rank once it sees the matrix. Near full rank an SVD
+// would only rotate the counts, and not generalise from them.
+type sizedSVD svd.Exact
+
+func (s sizedSVD) Reduce(ctx context.Context, a mat.Matrix) (dsm.Model, error) {
+	if s.Rank == 0 {
+		rows, cols := a.Dims()
+		side := min(rows, cols)
+		s.Rank = min(300, side, max(10, side/5))
+	}
+	return svd.Exact(s).Reduce(ctx, a)
+}
+
+// dropRareWords applies the default frequency limit. That depends on the size of
+// the corpus, which for a stream is known only after counting.
+func dropRareWords(ctx context.Context, counts *corpus.Counts, o corpus.Options) (*dsm.Matrix, error) {
+	floor := frequencyFloor(counts.Tokens, o.Kind)
+	const fewestWords = 100 // to be worth keeping on their own
+	frequencies := counts.Lexicon.Frequencies
+	if cmp.Or(o.MinCount, o.MinDocs, o.MaxTerms, len(o.Targets), len(o.Features)) > 0 ||
+		len(frequencies) < fewestWords || frequencies[fewestWords-1] < floor {
+		return counts.Matrix, nil
+	}
+	var common dsm.Selector = dsm.Where(func(line dsm.Line) bool {
+		i, ok := counts.Lexicon.Terms.Index(line.Label)
+		return !ok || frequencies[i] >= floor // a marked context is no word
+	})
+	switch o.Kind {
+	case corpus.DocumentTerm:
+		return counts.Matrix.Subset(ctx, nil, common)
+	case corpus.TermDocument:
+		return counts.Matrix.Subset(ctx, common, nil)
+	}
+	return counts.Matrix.Subset(ctx, common, common)
+}
+
+func frequencyFloor(tokens int64, kind corpus.Kind) int64 {
+	switch {
+	case tokens < 10_000:
+		return 1
+	case tokens < 100_000 || kind == corpus.DocumentTerm: // rare words are what tells documents apart
+		return 2
+	case tokens < 1_000_000:
+		return 3
+	}
+	return 5
+}

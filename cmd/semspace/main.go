@@ -1,0 +1,77 @@
+// Semspace builds, converts and searches vector spaces. docs/cli.md describes
+// its commands, and so does semspace --help.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/alecthomas/kong"
+
+	"github.com/semspace/semspace/dsm"
+)
+
+// The exit statuses other than 0.
+const (
+	failedJob = 1
+	wrongCall = 2
+)
+
+type commandLine struct {
+	Build   buildCmd   `cmd:"" help:"Turn text into a model: count, weight and reduce, with good defaults."`
+	Count   countCmd   `cmd:"" help:"Turn text into a matrix of counts."`
+	Weight  weightCmd  `cmd:"" help:"Weight, select or rescale the cells of a matrix."`
+	Reduce  reduceCmd  `cmd:"" help:"Factorize a matrix into a model of few dimensions."`
+	Project projectCmd `cmd:"" help:"Place new text or new rows in the space of a model."`
+	//Neighbors neighborsCmd `cmd:"" aliases:"neighbours" help:"List the rows that are most like the given ones."`
+	Convert convertCmd `cmd:"" help:"Write a matrix or vectors in another format, or parts and sums of them."`
+	Info    infoCmd    `cmd:"" help:"Describe a matrix, vectors or a model."`
+
+	JSON    bool        `help:"Print the result as JSON."`
+	Quiet   bool        `short:"q" help:"Show neither progress nor a summary."`
+	Workers positiveInt `placeholder:"N" help:"Use at most N cores. Results do not depend on it."`
+}
+
+func main() {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	context.AfterFunc(ctx, stop) // a second Ctrl-C ends the program at once
+	os.Exit(run(ctx, os.Args[1:], os.Stdin, os.Stdout, os.Stderr))
+}
+
+// run carries out one call and returns its exit status.
+func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.Writer) int {
+	var line commandLine
+	parser := kong.Must(&line, kong.Name("semspace"), kong.Writers(stdout, stderr), choices(),
+		kong.Description("Vector spaces from text and from sparse matrices."),
+		kong.ConfigureHelp(kong.HelpOptions{Compact: true}), kong.WithHyphenPrefixedParameters(true))
+	call, err := parser.Parse(args)
+	if err != nil {
+		fmt.Fprintf(stderr, "semspace: %v\nSee semspace --help.\n", err)
+		return wrongCall
+	}
+	c := &console{stdin: stdin, stdout: stdout, stderr: stderr, json: line.JSON, quiet: line.Quiet}
+	ctx = c.showProgress(dsm.WithWorkers(ctx, int(line.Workers)))
+	call.BindTo(ctx, (*context.Context)(nil))
+	err = call.Run(c)
+	switch {
+	case err == nil:
+		return 0
+	case ctx.Err() != nil:
+		err = errors.New("interrupted")
+	}
+	c.warn("%v", err)
+	if _, ok := errors.AsType[usageError](err); ok {
+		return wrongCall
+	}
+	return failedJob
+}
+
+// A usageError is a wrong call that only a command can recognise.
+type usageError struct{ error }
+
+func usagef(format string, args ...any) error { return usageError{fmt.Errorf(format, args...)} }

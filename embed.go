@@ -1,0 +1,139 @@
+package semspace
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"gonum.org/v1/gonum/blas/blas32"
+
+	"github.com/semspace/semspace/dsm"
+	"github.com/semspace/semspace/dsm/corpus"
+	"github.com/semspace/semspace/internal/csr"
+	"github.com/semspace/semspace/internal/parallel"
+	"github.com/semspace/semspace/weighting"
+)
+
+// ErrNoKnownWords reports text in which a model knows not a single word.
+var ErrNoKnownWords = errors.New("the model knows no word of the text")
+
+// Embed returns a vector for each unit of new text, in the space of
+// [Model.Vectors]. The units are those of the corpus, unless [Model.WithUnit]
+// sets others; by default each line of a file is one, and each text in memory.
+//
+// A model of documents weights and projects the text as it did its own. A model
+// of words takes the mean of the vectors of the words. Either way unknown words
+// add nothing, so a unit without a known word has the zero vector. If that goes
+// for every unit, the error is [ErrNoKnownWords].
+func (m *Model) Embed(ctx context.Context, sources ...corpus.Source) (dsm.Vectors, error) {
+	o, lexicon := m.counting, m.lexicon
+	ofWords := o.Kind != corpus.DocumentTerm
+	if ofWords && lexicon.Terms != nil {
+		// With the row labels as the lexicon, column j counts the word of vector j.
+		o.Kind, o.Subsample, o.Targets, o.Features = corpus.DocumentTerm, 0, nil, nil
+		lexicon = corpus.Lexicon{Terms: m.Vectors().RowLabels()}
+	}
+	counts, err := countAgainst(ctx, o, lexicon, sources)
+	if err != nil {
+		return nil, err
+	}
+	if ofWords {
+		return nonzero(meanVectors(ctx, counts, m.Vectors()))
+	}
+	return nonzero(m.Project(ctx, counts))
+}
+
+// EmbedWords returns a vector for each distinct word of new text, from its
+// contexts in that text. This places words that the corpus did not have. It needs
+// a model of the kind TermTerm or Dependency.
+func (m *Model) EmbedWords(ctx context.Context, sources ...corpus.Source) (dsm.Vectors, error) {
+	if kind := m.counting.Kind; kind == corpus.DocumentTerm || kind == corpus.TermDocument {
+		return nil, fmt.Errorf("semspace: a %s model cannot place words by their contexts: %w", kind, errors.ErrUnsupported)
+	}
+	counts, err := countAgainst(ctx, m.counting, m.lexicon, sources)
+	if err != nil {
+		return nil, err
+	}
+	return nonzero(m.Project(ctx, counts))
+}
+
+// WithUnit returns a model that shares all with m but cuts new text into other
+// units. A model of whole files can so take a file with a query on each line.
+func (m *Model) WithUnit(unit corpus.Unit) *Model {
+	with := *m
+	with.counting.Unit = unit
+	return &with
+}
+
+func countAgainst(ctx context.Context, o corpus.Options, lexicon corpus.Lexicon, sources []corpus.Source) (*dsm.Matrix, error) {
+	if lexicon.Terms == nil {
+		return nil, fmt.Errorf("semspace: the model was fitted to a matrix, so it cannot read text: %w", errors.ErrUnsupported)
+	}
+	counter, err := corpus.NewCounter(o, lexicon)
+	if err != nil {
+		return nil, err
+	}
+	counts, err := counter.Count(ctx, sources...)
+	if err != nil {
+		return nil, err
+	}
+	if counts.Matrix.NNZ() == 0 {
+		return nil, ErrNoKnownWords
+	}
+	return counts.Matrix, nil
+}
+
+// nonzero refuses vectors that are all zero. They come from words that were
+// counted but were too rare for the model.
+func nonzero(v dsm.Vectors, err error) (dsm.Vectors, error) {
+	if err != nil {
+		return nil, err
+	}
+	rows, cols := v.Dims()
+	if sparse, ok := v.(*dsm.Matrix); ok && sparse.NNZ() > 0 {
+		return v, nil
+	} else if !ok {
+		for k := range rows * cols {
+			if v.At(k/cols, k%cols) != 0 {
+				return v, nil
+			}
+		}
+	}
+	return nil, ErrNoKnownWords
+}
+
+// meanVectors returns, for each row of counts, the mean of the vectors that it counts.
+func meanVectors(ctx context.Context, counts *dsm.Matrix, words dsm.Vectors) (dsm.Vectors, error) {
+	shares, err := weighting.Normalize{P: 1}.Fit(ctx, counts)
+	if err != nil {
+		return nil, err
+	}
+	space, dense := words.(*dsm.Space)
+	if !dense {
+		return dsm.Product(ctx, shares.Vectors(), words)
+	}
+	weights, err := dsm.AsMatrix(ctx, shares.Vectors())
+	if err != nil {
+		return nil, err
+	}
+	rows, _ := counts.Dims()
+	_, dims := space.Dims()
+	means := make([]float32, rows*dims)
+	offsets, _, _ := weights.Raw()
+	err = parallel.Spans(ctx, csr.Split(offsets, csr.Grain/8), func(_, lo, hi int) error {
+		for i := lo; i < hi; i++ {
+			mean := blas32.Vector{N: dims, Inc: 1, Data: means[i*dims:][:dims]}
+			weights.DoRowNonZero(i, func(_, j int, share float64) {
+				blas32.Axpy(float32(share), blas32.Vector{N: dims, Inc: 1, Data: space.Row(j)}, mean)
+			})
+		}
+		return nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	if space, err = dsm.NewSpace(rows, dims, means); err != nil {
+		return nil, err
+	}
+	return space.WithLabels(counts.RowLabels(), words.ColLabels())
+}

@@ -1,0 +1,81 @@
+package semspace
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"maps"
+
+	"github.com/semspace/semspace/dsm"
+	"github.com/semspace/semspace/dsm/corpus"
+	"github.com/semspace/semspace/svd"
+	"github.com/semspace/semspace/weighting"
+)
+
+const textKind = "text"
+
+// Save writes the model, with its tokenizer and counting options, to a .npz file.
+// The file is replaced only once the new one is complete.
+func (m *Model) Save(ctx context.Context, path string) error { return dsm.SaveModel(ctx, path, m) }
+
+// Load reads a file with any built-in model, whether it was built from text or
+// fitted to a matrix. For the vectors alone, [dsm.LoadVectors] is faster.
+func Load(ctx context.Context, path string) (*Model, error) {
+	loaded, err := dsm.LoadModel(ctx, path, Decoders())
+	if err != nil {
+		return nil, err
+	}
+	return Wrap(loaded)
+}
+
+// Wrap returns m if it is a *Model, as that of [dsm.ReadModel] may be, and else a
+// Model of it that cannot read text.
+func Wrap(m dsm.Model) (*Model, error) {
+	if m == nil || m.Vectors() == nil {
+		return nil, errors.New("semspace: the model has no vectors")
+	}
+	if model, ok := m.(*Model); ok {
+		return model, nil
+	}
+	return &Model{reduction: m}, nil
+}
+
+// Decoders returns the decoders of every built-in model, for [dsm.ReadModel] or
+// for loading a pipeline that also has steps of your own.
+func Decoders() dsm.Decoders {
+	all := dsm.Decoders{textKind: decodeText}
+	for _, decoders := range []dsm.Decoders{weighting.Decoders(), svd.Decoders()} {
+		maps.Copy(all, decoders)
+	}
+	return all
+}
+
+// Record implements [dsm.Recorder]. It fails if the tokenizer has a Func.
+func (m *Model) Record() (*dsm.Record, error) {
+	r := &dsm.Record{Kind: textKind, Steps: []dsm.Model{m.reduction}}
+	if m.lexicon.Terms == nil {
+		return r, nil
+	}
+	r.Vocabs = map[string]*dsm.Vocab{"terms": m.lexicon.Terms}
+	r.Arrays = map[string]dsm.Array{"term_frequencies": dsm.NewArray(m.lexicon.Frequencies)}
+	var err error
+	r.Options, err = json.Marshal(m.counting)
+	return r, err
+}
+
+func decodeText(_ context.Context, r *dsm.Record) (_ dsm.Model, err error) {
+	if len(r.Steps) != 1 || r.Steps[0].Vectors() == nil {
+		return nil, errors.New("it needs one step, with vectors")
+	}
+	m := &Model{reduction: r.Steps[0], lexicon: corpus.Lexicon{Terms: r.Vocabs["terms"]}}
+	if m.lexicon.Terms == nil {
+		return m, nil
+	}
+	if m.lexicon.Frequencies, err = dsm.ArrayOf[int64](r, "term_frequencies", m.lexicon.Terms.Len()); err != nil {
+		return nil, err
+	}
+	if err := json.Unmarshal(r.Options, &m.counting); err != nil {
+		return nil, err
+	}
+	return m, m.counting.Validate()
+}
