@@ -1,0 +1,89 @@
+package similarity
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+)
+
+// A Neighbor is a row that a search has found.
+type Neighbor struct {
+	Row   int
+	Label string // the row's label, or else its number as text
+	Score float64
+}
+
+// Options say which neighbours a search returns. The zero value asks for the ten closest.
+type Options struct {
+	// K is the most neighbours of one query. The default is 10, or no limit if there is a Threshold.
+	K int
+	// Threshold, if set, is the least similarity or the largest distance of a neighbour.
+	Threshold *float64
+	// Keep, if set, picks the rows that may be neighbours. It may be called concurrently.
+	Keep func(row int) bool
+}
+
+// Neighbors returns the rows closest to q, the closest first. Earlier rows win ties.
+func (x *Index) Neighbors(ctx context.Context, q Query, o Options) ([]Neighbor, error) {
+	lists, err := x.Batch(ctx, []Query{q}, o)
+	if err != nil {
+		return nil, err
+	}
+	return lists[0], nil
+}
+
+// Batch returns what [Index.Neighbors] would for each query, many times faster.
+func (x *Index) Batch(ctx context.Context, queries []Query, o Options) ([][]Neighbor, error) {
+	return x.search(ctx, len(queries), o, func(w *worker, p *probe, i int) error { return w.load(p, queries[i]) })
+}
+
+// All returns the neighbours of every row.
+func (x *Index) All(ctx context.Context, o Options) ([][]Neighbor, error) {
+	return x.search(ctx, x.rows, o, func(w *worker, p *probe, i int) error { return w.load(p, Row(i)) })
+}
+
+func (x *Index) goal(o Options) (goal, error) {
+	g := goal{k: o.K, least: math.Inf(-1), keep: o.Keep}
+	switch {
+	case o.K < 0:
+		return g, fmt.Errorf("similarity: cannot find %d neighbours", o.K)
+	case o.K > 0:
+	case o.Threshold != nil:
+		g.k = x.rows
+	default:
+		g.k = 10
+	}
+	g.k = max(1, min(g.k, x.rows))
+	if o.Threshold != nil {
+		if g.least = x.signed(*o.Threshold); math.IsNaN(g.least) {
+			return g, errors.New("similarity: the threshold is NaN")
+		}
+	}
+	return g, nil
+}
+
+func (x *Index) search(ctx context.Context, n int, o Options, load func(w *worker, p *probe, i int) error) ([][]Neighbor, error) {
+	g, err := x.goal(o)
+	if err != nil {
+		return nil, err
+	}
+	lists := make([][]Neighbor, n)
+	return lists, x.eachSpan(ctx, n, 1, func(w *worker, i, _ int) error {
+		p := &w.take(1)[0]
+		if err := load(w, p, i); err != nil {
+			return err
+		}
+		p.start(g)
+		for row := range x.rows {
+			if p.allows(row) {
+				p.admit(row, x.signed(w.compare(&p.vector, x.shaped(&w.row, row))))
+			}
+		}
+		p.trim()
+		for _, s := range p.best {
+			lists[i] = append(lists[i], Neighbor{s.row, x.label(s.row), x.signed(s.closeness)})
+		}
+		return nil
+	})
+}
