@@ -37,6 +37,8 @@ func sniffText(top []byte) Format {
 	switch {
 	case banner.Match(top):
 		return MatrixMarket
+	case bytes.HasPrefix(top, []byte{'\t'}): // the empty corner of a table
+		return ""
 	case svmlightLine.Match(top):
 		return SVMlight
 	case uciHeader.Match(top):
