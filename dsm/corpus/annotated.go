@@ -58,8 +58,8 @@ func (w *worker) pushAnnotated(form, lemma, tag []byte) {
 		form = lemma
 	}
 	w.annotation = append(append(append(w.annotation[:0], form...), '\t'), tag...)
-	id, fresh := w.annotations.intern(w.annotation)
-	if fresh {
+	id := w.annotations.intern(w.annotation)
+	if int(id) == len(w.annotationTerms) {
 		var term []byte
 		isWord := w.Split == Spaces || bytes.ContainsFunc(form, isWordRune)
 		if isWord && (len(o.Tags) == 0 || matchesAny(o.Tags, string(tag))) {

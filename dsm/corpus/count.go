@@ -117,6 +117,7 @@ func (c Counter) count(ctx context.Context, sources []Source, chunkSize int) (_ 
 	if err := c.lists.joinPhrases(ctx, t); err != nil {
 		return nil, err
 	}
+	t.terms.freeze()
 	counts := &Counts{Units: t.units, Skipped: t.skipped}
 	if counts.Tokens, err = t.tally(ctx); err != nil {
 		return nil, err

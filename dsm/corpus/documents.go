@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/semspace/semspace/dsm"
+	"github.com/semspace/semspace/internal/csr"
 	"github.com/semspace/semspace/internal/mem"
 )
 
@@ -13,9 +14,37 @@ func countDocuments(ctx context.Context, t *text, l *layout, kind Kind) (*dsm.Ma
 	if err != nil {
 		return nil, err
 	}
+	var cells csr.Matrix[float64]
+	if len(t.tokens) < l.features.Len()/64 {
+		cells = listFeatures(t, l)
+	} else if cells, err = sumFeatures(ctx, t, l); err != nil {
+		return nil, err
+	}
+	m, err := labelled(cells, labels, l.features)
+	if err != nil || kind == DocumentTerm {
+		return m, err
+	}
+	return m.Transpose(ctx)
+}
+
+// listFeatures gives each token a cell, for dsm.NewMatrix to sort and merge. For
+// a query that is cheaper than an accumulator as wide as the lexicon.
+func listFeatures(t *text, l *layout) csr.Matrix[float64] {
+	m := csr.Matrix[float64]{Rows: t.units, Cols: l.features.Len()}
+	for _, token := range t.tokens {
+		if token == boundary {
+			m.Offsets = append(m.Offsets, len(m.Values))
+		} else if j := l.feature[token]; j != none {
+			m.Columns, m.Values = append(m.Columns, j), append(m.Values, 1)
+		}
+	}
+	return m
+}
+
+func sumFeatures(ctx context.Context, t *text, l *layout) (csr.Matrix[float64], error) {
 	starts, cols := t.unitStarts(), l.features.Len()
-	cells, err := rowPlan{
-		work: starts, grain: 1 << 20, cols: cols, spare: 1, scale: 1,
+	return rowPlan{
+		work: starts, grain: tokenGrain, cols: cols, spare: 1, scale: 1,
 		sum: func(a *accumulator, row int) {
 			sums, touched, n := a.sums, a.touched, 0
 			for _, token := range t.tokens[starts[row]+1 : starts[row+1]] {
@@ -28,12 +57,4 @@ func countDocuments(ctx context.Context, t *text, l *layout, kind Kind) (*dsm.Ma
 		},
 		done: func() { mem.Release(t.tokens) },
 	}.fill(ctx)
-	if err != nil {
-		return nil, err
-	}
-	m, err := labelled(cells, labels, l.features)
-	if err != nil || kind == DocumentTerm {
-		return m, err
-	}
-	return m.Transpose(ctx)
 }

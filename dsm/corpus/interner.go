@@ -6,6 +6,9 @@ import (
 	"hash/maphash"
 	"math/bits"
 	"math/rand/v2"
+	"unsafe"
+
+	"github.com/semspace/semspace/internal/mem"
 )
 
 // An interner numbers byte strings in the order in which it first sees them. It
@@ -32,7 +35,7 @@ const headBytes = 16
 // newInterner returns an interner whose numbers start at first.
 func newInterner(first int) *interner {
 	return &interner{
-		slots: make([]slot, 32), ends: make([]int, first+1),
+		slots: makeSlots(64), ends: make([]int, first+1),
 		salt: [2]uint64{rand.Uint64(), rand.Uint64()}, seed: maphash.MakeSeed(),
 	}
 }
@@ -41,8 +44,12 @@ func (t *interner) len() int { return len(t.ends) - 1 }
 
 func (t *interner) key(id int32) []byte { return t.text[t.ends[id]:t.ends[id+1]] }
 
-// intern returns the number of a key, which must not be empty, and whether it is new.
-func (t *interner) intern(key []byte) (id int32, fresh bool) {
+// intern returns the number of a key, which must not be empty.
+func (t *interner) intern(key []byte) int32 { return t.lookup(key, true) }
+
+// lookup returns the number of a key. If the key is new it is added, or the
+// result is none.
+func (t *interner) lookup(key []byte, add bool) int32 {
 	n := len(key)
 	var padded *[headBytes]byte
 	if cap(key) >= headBytes { // reading past the end and masking needs no branch on the length
@@ -60,11 +67,14 @@ func (t *interner) intern(key []byte) (id int32, fresh bool) {
 	for ; ; i++ {
 		s := &t.slots[i&uint64(len(t.slots)-1)]
 		if (s.head[0]^a)|(s.head[1]^b)|uint64(s.length^uint32(n)) == 0 && (n <= headBytes || bytes.Equal(t.key(s.id), key)) {
-			return s.id, false
+			return s.id
 		}
 		if s.length == 0 {
+			if !add {
+				return none
+			}
 			*s = slot{[2]uint64{a, b}, uint32(n), int32(t.len())}
-			return t.add(key), true
+			return t.add(key)
 		}
 	}
 }
@@ -88,7 +98,8 @@ func (t *interner) grow() {
 	if len(old) < 1<<18 { // small tables are cheap, and moving keys is not
 		factor = 4
 	}
-	t.slots = make([]slot, factor*len(old))
+	t.slots = makeSlots(factor * len(old))
+	defer releaseSlots(old)
 	mask := uint64(len(t.slots) - 1)
 	for _, s := range old {
 		if s.length == 0 {
@@ -104,6 +115,22 @@ func (t *interner) grow() {
 		t.slots[i&mask] = s
 	}
 }
+
+// freeze gives the table's memory back. Only len and key work afterwards.
+func (t *interner) freeze() {
+	releaseSlots(t.slots)
+	t.slots = nil
+}
+
+// Slots are allocated as plain words to get huge pages, without which nearly
+// every look into a large table misses the TLB.
+const slotWords = int(unsafe.Sizeof(slot{}) / 8)
+
+func makeSlots(n int) []slot {
+	return unsafe.Slice((*slot)(unsafe.Pointer(&mem.Make[uint64](n * slotWords)[0])), n)
+}
+
+func releaseSlots(s []slot) { mem.Release(unsafe.Slice(&s[0].head[0], len(s)*slotWords)) }
 
 // headMasks[n] keeps the first n bytes of a head.
 var headMasks = func() (masks [headBytes + 1][2]uint64) {

@@ -46,6 +46,9 @@ func (c *Counter) learn(ctx context.Context, t *text) (*layout, error) {
 func (c *Counter) match(t *text) (*layout, error) {
 	term := positions(nil, t.terms.len())
 	for id := firstTerm; int(id) < len(term); id++ {
+		if t.frequency[id] == 0 {
+			continue
+		}
 		if i, known := c.lexicon.Terms.Index(string(t.terms.key(id))); known {
 			term[id] = int32(i)
 		}

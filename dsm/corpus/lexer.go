@@ -1,5 +1,7 @@
 package corpus
 
+import "bytes"
+
 // Tokens are numbers. These few stand for no term.
 const (
 	boundary  int32 = iota // the start of a unit
@@ -11,7 +13,7 @@ const (
 const (
 	scanBlock = 1 << 10 // bytes searched for pieces at a time
 	maxPiece  = 48      // bytes; a longer piece, such as a clause of Chinese, seldom comes again
-	maxCached = 1 << 21 // entries of a cache, after which it starts afresh
+	maxCached = 1 << 21 // keys, from which on no more pieces are remembered
 )
 
 // A lexer turns text into tokens as [Tokenizer.Tokens] would, only faster. It
@@ -21,22 +23,22 @@ const (
 type lexer struct {
 	Tokenizer
 	inWord [256]uint8
-	terms  *interner
 	tokens []int32 // the output
 
-	pieces      *interner
-	pieceTokens []int32 // for each piece its only token, or ^i if lists[i] is its number of tokens
-	lists       []int32 // a number of tokens, then those tokens
-
-	words     *interner // as written, where spelling them is slow
-	wordTerms []int32
+	// One table holds pieces, words as written and terms, since most keys are all
+	// three. A term's token is the number of its key.
+	keys    *interner
+	asPiece []int32 // for each key its only token, or ^i if lists[i] is its number of tokens
+	asWord  []int32 // for each key its token
+	isTerm  []bool
+	lists   []int32 // a number of tokens, then those tokens
 
 	spelling []byte
 	edges    [scanBlock + 2]int
 }
 
 func newLexer(t Tokenizer) *lexer {
-	return &lexer{Tokenizer: t, inWord: t.Split.inWord(), terms: newInterner(int(firstTerm)), pieces: newInterner(0), words: newInterner(0)}
+	return &lexer{Tokenizer: t, inWord: t.Split.inWord(), keys: newInterner(int(firstTerm))}
 }
 
 // scan appends the tokens of text.
@@ -57,15 +59,18 @@ func (l *lexer) scan(text []byte) {
 		}
 		for k := 1; k < n; k += 2 {
 			piece := text[l.edges[k-1]:l.edges[k]]
-			if len(piece) > maxPiece {
-				l.Split.words(piece, l.pushWord)
-			} else if id, fresh := l.pieces.intern(piece); fresh {
-				l.learn(piece)
-			} else if token := l.pieceTokens[id]; token >= 0 {
+			id := int32(none)
+			if len(piece) <= maxPiece {
+				id = l.keys.lookup(piece, l.keys.len() < maxCached)
+			}
+			switch token := entry(l.asPiece, id); {
+			case token > 0:
 				l.tokens = append(l.tokens, token)
-			} else {
+			case token < 0:
 				list := l.lists[^token:]
 				l.tokens = append(l.tokens, list[1:1+list[0]]...)
+			default:
+				l.learn(piece, id)
 			}
 		}
 		l.edges[0], n = l.edges[max(n-1, 0)], n&1
@@ -87,38 +92,32 @@ func (l *lexer) findEdges(block []byte, offset, n int) int {
 	return n
 }
 
-// learn appends and remembers the tokens of the piece that was interned last.
-func (l *lexer) learn(piece []byte) {
+// learn appends the tokens of a piece, and remembers them unless id is none.
+func (l *lexer) learn(piece []byte, id int32) {
 	start := len(l.tokens)
 	if isAlphanumeric(piece) {
-		l.push(l.spell(piece))
+		l.push(l.spell(piece, id))
 	} else {
 		l.Split.words(piece, l.pushWord)
 	}
 	switch found := l.tokens[start:]; {
-	case len(l.pieceTokens) == maxCached:
-		l.pieces, l.pieceTokens, l.lists = newInterner(0), l.pieceTokens[:0], l.lists[:0]
+	case id == none:
 	case len(found) == 1:
-		l.pieceTokens = append(l.pieceTokens, found[0])
+		setEntry(&l.asPiece, id, found[0])
 	default:
-		l.pieceTokens = append(l.pieceTokens, ^int32(len(l.lists)))
+		setEntry(&l.asPiece, id, ^int32(len(l.lists)))
 		l.lists = append(append(l.lists, int32(len(found))), found...)
 	}
 }
 
 func (l *lexer) pushWord(word []byte) {
-	if isAlphanumeric(word) {
-		l.push(l.spell(word))
-		return
+	id := l.keys.intern(word)
+	token := entry(l.asWord, id)
+	if token == 0 {
+		token = l.spell(word, id)
+		setEntry(&l.asWord, id, token)
 	}
-	if len(l.wordTerms) == maxCached {
-		l.words, l.wordTerms = newInterner(0), l.wordTerms[:0]
-	}
-	id, fresh := l.words.intern(word)
-	if fresh {
-		l.wordTerms = append(l.wordTerms, l.spell(word))
-	}
-	l.push(l.wordTerms[id])
+	l.push(token)
 }
 
 func (l *lexer) push(token int32) {
@@ -127,18 +126,38 @@ func (l *lexer) push(token int32) {
 	}
 }
 
-// spell returns the token for a word as it is written.
-func (l *lexer) spell(word []byte) int32 {
+// spell returns the token for a word as it is written, whose key is id or none.
+func (l *lexer) spell(word []byte, id int32) int32 {
 	l.spelling = l.appendTerm(l.spelling[:0], word)
-	return l.term(l.spelling)
+	if id == none || !bytes.Equal(l.spelling, word) {
+		return l.term(l.spelling)
+	}
+	setEntry(&l.isTerm, id, true)
+	return id
 }
 
 func (l *lexer) term(spelling []byte) int32 {
 	if len(spelling) == 0 {
 		return removed
 	}
-	id, _ := l.terms.intern(spelling)
+	id := l.keys.intern(spelling)
+	setEntry(&l.isTerm, id, true)
 	return id
+}
+
+// entry returns table[id], or 0 if nothing is known of id.
+func entry(table []int32, id int32) int32 {
+	if uint(id) < uint(len(table)) {
+		return table[id]
+	}
+	return 0
+}
+
+func setEntry[T int32 | bool](table *[]T, id int32, value T) {
+	if int(id) >= len(*table) {
+		*table = append(*table, make([]T, int(id)+1)...)
+	}
+	(*table)[id] = value
 }
 
 // isAlphanumeric reports whether text is ASCII letters and digits, and so one word.

@@ -126,7 +126,7 @@ func (l *wordLists) joinPhrases(ctx context.Context, t *text) error {
 	})
 	for _, found := range matches {
 		for _, m := range found {
-			t.tokens[m.at], _ = t.terms.intern([]byte(m.term))
+			t.tokens[m.at] = t.terms.intern([]byte(m.term))
 			for i := 1; i < m.length; i++ {
 				t.tokens[m.at+i] = absorbed
 			}

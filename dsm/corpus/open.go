@@ -101,12 +101,16 @@ func (r *reading) open(in *input) (_ *feed, err error) {
 
 func (r *reading) chunkJobs(in *input, text io.Reader, format chunkFormat) func(*worker) (job, error) {
 	chunks := &textio.Chunker{R: text, Size: r.chunkSize, Cut: format.cut}
+	started := false
 	return func(w *worker) (job, error) {
 		c, err := chunks.Next(w.chunk)
+		if isEnd(err) && !started { // an empty file is still a document
+			c, err = textio.Chunk{Data: w.chunk[:0], Line: 1}, nil
+		}
 		if err != nil {
 			return nil, err
 		}
-		if c.Line == 1 && format.check != nil {
+		if started = true; c.Line == 1 && format.check != nil {
 			if err := format.check(c); err != nil {
 				return nil, err
 			}

@@ -3,6 +3,7 @@ package corpus
 import (
 	"context"
 	"math/bits"
+	"slices"
 	"sync/atomic"
 
 	"github.com/semspace/semspace/dsm"
@@ -22,9 +23,18 @@ type accumulator struct {
 	// Passing the touched columns through two levels of bits sorts them.
 	marks, groups []uint64
 
-	columns []int32 // the finished rows of the current task
-	values  []float64
+	blocks []*block // the finished rows
 }
+
+// A block holds finished rows until their places in the matrix are known.
+type block struct {
+	columns []int32
+	values  []float64
+	runs    [][2]int // the first row and the end of each run of rows in it
+}
+
+// maxBlock is in cells: large enough that a block can go back to the system at once.
+const maxBlock = 1 << 20
 
 func newAccumulator(width int) *accumulator {
 	return &accumulator{
@@ -33,14 +43,30 @@ func newAccumulator(width int) *accumulator {
 	}
 }
 
-// endRow appends the sums of the first cols columns, divided by scale, and clears all.
-func (a *accumulator) endRow(cols int, scale float64) {
+// blockFor returns a block with room for the current row. Blocks start small.
+func (a *accumulator) blockFor(row int) *block {
+	n := len(a.blocks)
+	if n == 0 || cap(a.blocks[n-1].values)-len(a.blocks[n-1].values) < a.n {
+		size := max(a.n, min(1<<min(11+3*n, 30), maxBlock))
+		a.blocks = append(a.blocks, &block{columns: mem.Make[int32](size)[:0], values: mem.Make[float64](size)[:0]})
+	}
+	b := a.blocks[len(a.blocks)-1]
+	if len(b.runs) == 0 || b.runs[len(b.runs)-1][1] != row {
+		b.runs = append(b.runs, [2]int{row, row})
+	}
+	b.runs[len(b.runs)-1][1]++
+	return b
+}
+
+// endRow appends to b the sums of the first cols columns, divided by scale, and
+// returns their number. It clears all sums.
+func (a *accumulator) endRow(b *block, cols int, scale float64) int {
 	sums, marks, groups := a.sums, a.marks, a.groups
 	for _, j := range a.touched[:a.n] {
 		marks[j>>6] |= 1 << (j & 63)
 		groups[j>>12] |= 1 << (j >> 6 & 63)
 	}
-	columns, values := a.columns, a.values
+	columns, values, before := b.columns, b.values, len(b.values)
 	for g, group := range groups {
 		for ; group != 0; group &= group - 1 {
 			m := g<<6 | bits.TrailingZeros64(group)
@@ -55,7 +81,8 @@ func (a *accumulator) endRow(cols int, scale float64) {
 		}
 		groups[g] = 0
 	}
-	a.columns, a.values, a.n = columns, values, 0
+	b.columns, b.values, a.n = columns, values, 0
+	return len(values) - before
 }
 
 // A rowPlan describes a matrix whose rows can be summed one at a time.
@@ -69,28 +96,23 @@ type rowPlan struct {
 	done  func() // frees what sum needs
 }
 
-// fill computes the rows in parallel, each task into a block of its own, and
+// fill computes the rows in parallel, each worker into blocks of its own, and
 // then moves the blocks together. Each goes back to the system once it has been
 // moved, so the cells are never in memory twice.
 func (p rowPlan) fill(ctx context.Context) (csr.Matrix[float64], error) {
 	m := csr.Matrix[float64]{Rows: len(p.work) - 1, Cols: p.cols, Offsets: make([]int, len(p.work))}
 	bounds := csr.Split(p.work, p.grain)
-	blocks := make([]csr.Matrix[float64], len(bounds)-1)
 	accumulators := make([]*accumulator, parallel.Workers(ctx))
 	var done atomic.Int64
-	err := parallel.For(ctx, len(blocks), func(worker, task int) error {
+	err := parallel.Spans(ctx, bounds, func(worker, lo, hi int) error {
 		if accumulators[worker] == nil {
 			accumulators[worker] = newAccumulator(p.cols + p.spare)
 		}
-		a, lo, hi := accumulators[worker], bounds[task], bounds[task+1]
-		a.columns, a.values = a.columns[:0], a.values[:0]
+		a := accumulators[worker]
 		for row := lo; row < hi; row++ {
-			before := len(a.columns)
 			p.sum(a, row)
-			a.endRow(p.cols, p.scale)
-			m.Offsets[row+1] = len(a.columns) - before
+			m.Offsets[row+1] = a.endRow(a.blockFor(row), p.cols, p.scale)
 		}
-		blocks[task].Columns, blocks[task].Values = clone(a.columns), clone(a.values)
 		dsm.Report(ctx, dsm.Progress{Stage: "count", Done: done.Add(int64(p.work[hi] - p.work[lo])), Total: int64(p.work[m.Rows])})
 		return nil
 	})
@@ -102,20 +124,24 @@ func (p rowPlan) fill(ctx context.Context) (csr.Matrix[float64], error) {
 		m.Offsets[i+1] += m.Offsets[i]
 	}
 	m.Columns, m.Values = mem.Make[int32](m.Offsets[m.Rows]), mem.Make[float64](m.Offsets[m.Rows])
-	return m, parallel.For(ctx, len(blocks), func(_, task int) error {
-		at, b := m.Offsets[bounds[task]], blocks[task]
-		copy(m.Columns[at:], b.Columns)
-		copy(m.Values[at:], b.Values)
-		mem.Release(b.Columns)
-		mem.Release(b.Values)
+	var blocks []*block
+	for _, a := range accumulators {
+		if a != nil {
+			blocks = append(blocks, a.blocks...)
+		}
+	}
+	slices.SortFunc(blocks, func(a, b *block) int { return a.runs[0][0] - b.runs[0][0] })
+	return m, parallel.For(ctx, len(blocks), func(_, k int) error {
+		b, at := blocks[k], 0
+		for _, run := range b.runs {
+			lo, hi := m.Offsets[run[0]], m.Offsets[run[1]]
+			copy(m.Columns[lo:hi], b.columns[at:])
+			at += copy(m.Values[lo:hi], b.values[at:])
+		}
+		mem.Release(b.columns[:cap(b.columns)])
+		mem.Release(b.values[:cap(b.values)])
 		return nil
 	})
-}
-
-func clone[T mem.Number](s []T) []T {
-	c := mem.Make[T](len(s))
-	copy(c, s)
-	return c
 }
 
 func labelled(c csr.Matrix[float64], rows, cols *dsm.Vocab) (*dsm.Matrix, error) {

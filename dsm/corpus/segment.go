@@ -40,7 +40,7 @@ func (s Split) words(text []byte, emit func(word []byte)) {
 // whether it is a character of a script that is written without spaces.
 func nextSegment(text []byte) (n int, unspaced bool) {
 	first, n := utf8.DecodeRune(text)
-	if first == utf8.RuneError {
+	if first == utf8.RuneError && n <= 1 {
 		return n, false
 	}
 	if isCommonUnspaced(first) {

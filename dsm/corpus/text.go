@@ -19,8 +19,8 @@ const tokenGrain = 1 << 17
 // A text is a whole corpus as numbers. The numbers of its terms depend on how
 // the work was shared, so nothing in a result may follow their order.
 type text struct {
-	terms   *interner
-	tokens  []int32 // each unit starts with a boundary, and one more ends the last
+	terms   *interner // also holds keys that are no token
+	tokens  []int32   // each unit starts with a boundary, and one more ends the last
 	units   int
 	names   [][]unitName
 	arcs    [][]arc
@@ -38,10 +38,13 @@ func joinBatches(ctx context.Context, workers []*worker, batches []batch) (*text
 		if w == nil {
 			continue
 		}
-		t.terms, numbers[i] = cmp.Or(t.terms, w.terms), make([]int32, w.terms.len())
+		t.terms, numbers[i] = cmp.Or(t.terms, w.keys), make([]int32, w.keys.len())
+		if w.keys != t.terms {
+			w.keys.freeze()
+		}
 		for id := range int32(len(numbers[i])) {
-			if numbers[i][id] = id; id >= firstTerm && w.terms != t.terms {
-				numbers[i][id], _ = t.terms.intern(w.terms.key(id))
+			if numbers[i][id] = id; w.keys != t.terms && int(id) < len(w.isTerm) && w.isTerm[id] {
+				numbers[i][id] = t.terms.intern(w.keys.key(id))
 			}
 		}
 	}

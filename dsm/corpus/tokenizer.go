@@ -96,6 +96,9 @@ func (t *Tokenizer) appendNormal(dst, word []byte) []byte {
 	for _, b := range word {
 		switch {
 		case b >= utf8.RuneSelf || b <= ' ':
+			if len(bytes.TrimLeftFunc(word, isCommonUnspaced)) == 0 { // these have no case and no other form
+				return append(dst, word...)
+			}
 			return append(dst[:start], t.normalizeUnicode(word)...)
 		case 'A' <= b && b <= 'Z' && !t.KeepCase:
 			b += 'a' - 'A'

@@ -80,7 +80,7 @@ func countWindows(ctx context.Context, t *text, l *layout, o *Options) (*dsm.Mat
 		return nil, err
 	}
 	cells, err := rowPlan{
-		work: c.starts, grain: (1 << 21) / (len(w.left) + len(w.right)),
+		work: c.starts, grain: (1 << 19) / (len(w.left) + len(w.right)),
 		cols: l.features.Len() * marks, spare: marks, scale: float64(w.scale),
 		sum: func(a *accumulator, row int) {
 			const batch = 64
