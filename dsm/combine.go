@@ -117,7 +117,7 @@ func sumRows(ctx context.Context, matrices []*Matrix, rows, cols frame) (*Matrix
 		default:
 			n = s.Sum(s.terms, columns, values)
 		}
-		return n, labels.checkSums(i, columns[:n], values[:n])
+		return n, labels.checkFinite(i, columns[:n], values[:n])
 	})
 	if err != nil {
 		return nil, err

@@ -29,9 +29,19 @@ func AsMatrix(ctx context.Context, a mat.Matrix) (*Matrix, error) {
 	}
 	switch a := a.(type) {
 	case *Matrix:
+		if a.cells.Offsets == nil { // the zero value
+			return FromTriplets(0, 0, nil, nil, nil)
+		}
 		return a, nil
+	case *Space:
+		return fromRows(ctx, rows, cols, a.labelling, a.Row)
+	case *mat.Dense:
+		return fromRows(ctx, rows, cols, labelling{}, a.RawRowView)
 	case *sparse.CSR:
 		raw := a.RawMatrix()
+		if len(raw.Indptr) == 0 && len(raw.Data) == 0 { // as NewCSR makes from nil slices
+			return FromTriplets(rows, cols, nil, nil, nil)
+		}
 		columns := mem.Make[int32](len(raw.Ind))
 		for k, j := range raw.Ind {
 			if j < 0 || j >= cols {
@@ -40,13 +50,11 @@ func AsMatrix(ctx context.Context, a mat.Matrix) (*Matrix, error) {
 			columns[k] = int32(j)
 		}
 		return NewMatrix(rows, cols, slices.Clone(raw.Indptr), columns, slices.Clone(raw.Data))
-	case *sparse.CSC, mat.Untransposer:
-		if IsSparse(a) {
-			t, err := AsMatrix(ctx, a.T())
-			if err != nil {
-				return nil, untransposed(err)
-			}
-			return t.Transpose(ctx)
+	case *sparse.CSC:
+		return fromTranspose(ctx, a.T())
+	case mat.Untransposer:
+		if _, dense := a.Untranspose().(*mat.Dense); dense || IsSparse(a.Untranspose()) {
+			return fromTranspose(ctx, a.Untranspose())
 		}
 	case mat.NonZeroDoer:
 		return fromVisitor(rows, cols, labelsOf(a.(mat.Matrix)), a.DoNonZero)
@@ -75,6 +83,14 @@ func IsSparse(a mat.Matrix) bool {
 	return false
 }
 
+func fromTranspose(ctx context.Context, at mat.Matrix) (*Matrix, error) {
+	t, err := AsMatrix(ctx, at)
+	if err != nil {
+		return nil, untransposed(err)
+	}
+	return t.Transpose(ctx)
+}
+
 // untransposed restates an error about a cell of aᵀ as one about a.
 func untransposed(err error) error {
 	if cell, ok := errors.AsType[*CellError](err); ok {
@@ -97,6 +113,37 @@ func fromVisitor(rows, cols int, labels labelling, each func(func(i, j int, v fl
 		return nil, err
 	}
 	return cells.assemble(rows, cols, labels)
+}
+
+// fromRows converts dense rows that may be read concurrently.
+func fromRows[T csr.Float](ctx context.Context, rows, cols int, labels labelling, row func(i int) []T) (*Matrix, error) {
+	bounds := []int{0}
+	for lo := 0; lo < rows; {
+		lo = min(rows, lo+1+csr.Grain/(cols+1))
+		bounds = append(bounds, lo)
+	}
+	room, err := csr.Room(ctx, bounds, func(_, i int) (n int) {
+		for _, v := range row(i) {
+			n += csr.Nonzero(float64(v))
+		}
+		return n
+	})
+	if err != nil {
+		return nil, err
+	}
+	cells, err := csr.Build(ctx, cols, bounds, room, func(_, i int, columns []int32, values []float64) (n int, _ error) {
+		for j, v := range row(i) {
+			if v != 0 {
+				columns[n], values[n] = int32(j), float64(v)
+				n++
+			}
+		}
+		return n, labels.checkFinite(i, columns, values)
+	})
+	if err != nil {
+		return nil, err
+	}
+	return newMatrix(cells, labels), nil
 }
 
 func fromDense(ctx context.Context, a mat.Matrix) (*Matrix, error) {

@@ -3,7 +3,8 @@
 // Data is a set of labelled row [Vectors]: a sparse [Matrix] of counts or
 // weights, or a dense [Space] of embeddings. Both are gonum matrices. A
 // [Builder] assembles a Matrix from labelled cells, and [AsMatrix] converts any
-// other matrix.
+// other matrix. [Matrix.Subset], [Matrix.Prune], [Add], [StackRows] and [Product]
+// cut and combine matrices by label.
 //
 // Every step from one set of vectors to another is a [Reducer], whether it
 // weights, selects or factorizes. It returns a [Model], which holds the reduced

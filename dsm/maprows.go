@@ -16,65 +16,14 @@ import (
 // value that is not finite is a [*CellError]. The marginals of the result are
 // its own sums.
 func (m *Matrix) MapRows(ctx context.Context, fn func(i int, out []float64) error) (*Matrix, error) {
-	mapped := m.cells
-	mapped.Values = mem.Make[float64](m.NNZ())
-	bounds, room := csr.Split(mapped.Offsets, csr.Grain), make([]int, mapped.Rows+1)
-	err := parallel.Spans(ctx, bounds, func(_, lo, hi int) error {
-		for i := lo; i < hi; i++ {
-			columns, out := mapped.Row(i)
-			if err := fn(i, out); err != nil {
-				return err
-			}
-			var ok bool
-			if room[i+1], ok = countNonzero(out); !ok {
-				return checkRow(i, columns, out, mapped.Cols, m.labelling)
-			}
-		}
-		return nil
+	mapped, err := csr.Map(ctx, m.cells, fn, func(i int, out []float64) error {
+		columns, _ := m.cells.Row(i)
+		return m.checkFinite(i, columns, out)
 	})
 	if err != nil {
 		return nil, err
 	}
-	csr.Accumulate(room)
-	if room[mapped.Rows] == m.NNZ() {
-		return newMatrix(mapped, m.labelling), nil
-	}
-	defer mem.Release(mapped.Values)
-	thinned, err := csr.Build(ctx, mapped.Cols, bounds, room, func(_, i int, toColumns []int32, toValues []float64) (int, error) {
-		columns, values := mapped.Row(i)
-		return copyNonzero(toColumns, toValues, columns, values), nil
-	})
-	if err != nil {
-		return nil, err
-	}
-	return newMatrix(thinned, m.labelling), nil
-}
-
-// countNonzero also reports whether all the values are finite. Like copyNonzero
-// it does not branch on a value, since zeros come in no predictable order.
-func countNonzero(values []float64) (n int, finite bool) {
-	var carries uint64
-	for _, v := range values {
-		size := math.Float64bits(v) &^ (1 << 63)
-		n += int(-size >> 63)
-		carries |= size + 1<<52 // only an exponent of all ones carries into the sign
-	}
-	return n, carries>>63 == 0
-}
-
-// copyNonzero copies cells until the destination is full, and returns their number.
-func copyNonzero(toColumns []int32, toValues []float64, columns []int32, values []float64) int {
-	n := 0
-	toValues, values = toValues[:len(toColumns)], values[:len(columns)]
-	for k, j := range columns {
-		if uint(n) >= uint(len(toColumns)) {
-			break
-		}
-		v := values[k]
-		toColumns[n], toValues[n] = j, v
-		n += csr.Nonzero(v)
-	}
-	return n
+	return newMatrix(mapped, m.labelling), nil
 }
 
 // MapRows returns a space with the shape and labels of s. For each row i, in

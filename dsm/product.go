@@ -41,7 +41,7 @@ func Product(ctx context.Context, a, b mat.Matrix) (*Matrix, error) {
 	cells, err := csr.Build(ctx, p.right.Cols, bounds, room, func(worker, i int, columns []int32, values []float64) (int, error) {
 		s := p.termsOf(worker, i)
 		n := s.Sum(s.terms, columns, values)
-		return n, labels.checkSums(i, columns[:n], values[:n])
+		return n, labels.checkFinite(i, columns[:n], values[:n])
 	})
 	if err != nil {
 		return nil, err

@@ -45,7 +45,7 @@ func (m *Matrix) rearrange(ctx context.Context, rows selection, target []int32, 
 			return len(columns), nil
 		}
 		n := summers[worker].Sum([]csr.Term{{Factor: 1, Columns: columns, Values: values}}, columns, values)
-		return n, labels.checkSums(k, columns[:n], values[:n])
+		return n, labels.checkFinite(k, columns[:n], values[:n])
 	})
 	if err != nil {
 		return nil, err
@@ -105,9 +105,9 @@ func newSummers(ctx context.Context, cols int) []rowSummer {
 	return summers
 }
 
-// checkSums reports a cell of row i that has overflowed.
-func (l labelling) checkSums(i int, columns []int32, values []float64) error {
-	if _, ok := countNonzero(values); ok {
+// checkFinite reports a cell of row i that is not finite.
+func (l labelling) checkFinite(i int, columns []int32, values []float64) error {
+	if csr.Finite(values) {
 		return nil
 	}
 	return checkRow(i, columns, values, int(columns[len(columns)-1])+1, l)

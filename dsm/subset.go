@@ -99,6 +99,9 @@ func (labels ByLabel) pick(_ context.Context, s side) ([]int, error) {
 	for k, label := range labels {
 		var err error
 		if picked[k], err = FindRow(rows, label); err != nil {
+			if s.labels() == nil {
+				err = fmt.Errorf("%w: the %d %ss have no labels and go by their numbers, from 0", &UnknownLabelError{Label: label}, s.len(), s.name())
+			}
 			return nil, fmt.Errorf("dsm: no such %s: %w", s.name(), err)
 		}
 	}

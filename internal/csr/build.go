@@ -58,8 +58,14 @@ func Build[T Float](ctx context.Context, cols int, bounds, room []int, write Row
 	if err != nil {
 		return Matrix[T]{}, err
 	}
+	return m.pack(ctx, bounds, room)
+}
+
+// pack finishes a matrix that has the lengths of its rows for offsets, and the
+// cells of each task at the start of the task's room.
+func (m Matrix[T]) pack(ctx context.Context, bounds, room []int) (Matrix[T], error) {
 	Accumulate(m.Offsets)
-	return m, parallel.For(ctx, 2, func(_, array int) error {
+	err := parallel.For(serialIfSmall(ctx, len(m.Columns)), 2, func(_, array int) error {
 		if array == 0 {
 			m.Values = closeGaps(m.Values, bounds, room, m.Offsets)
 		} else {
@@ -67,6 +73,7 @@ func Build[T Float](ctx context.Context, cols int, bounds, room []int, write Row
 		}
 		return nil
 	})
+	return m, err
 }
 
 // closeGaps moves the cells of each task from the start of its room to their
@@ -83,6 +90,5 @@ func closeGaps[T mem.Number](cells []T, bounds, room, offsets []int) []T {
 	for task, lo := range bounds[:len(bounds)-1] {
 		copy(packed[offsets[lo]:offsets[bounds[task+1]]], cells[room[lo]:])
 	}
-	mem.Release(cells[kept:])
 	return packed
 }

@@ -6,7 +6,6 @@ import (
 	"context"
 	"sort"
 
-	"github.com/semspace/semspace/internal/mem"
 	"github.com/semspace/semspace/internal/parallel"
 )
 
@@ -31,6 +30,14 @@ func (m Matrix[T]) Row(i int) ([]int32, []T) {
 // scheduling it, and short enough to balance the load.
 const Grain = 1 << 16
 
+// serialIfSmall spares work on a few cells the cost of starting goroutines.
+func serialIfSmall(ctx context.Context, cells int) context.Context {
+	if cells < Grain {
+		return parallel.WithWorkers(ctx, 1)
+	}
+	return ctx
+}
+
 // Split returns the bounds, for [parallel.Spans], of runs of rows that hold
 // about grain cells each. A row counts as one more cell, so that long runs of
 // empty rows are split too.
@@ -43,52 +50,4 @@ func Split(offsets []int, grain int) []int {
 		bounds = append(bounds, lo)
 	}
 	return bounds
-}
-
-// Transpose returns mᵀ with sorted columns.
-func (m Matrix[T]) Transpose(ctx context.Context) (Matrix[T], error) {
-	cells := len(m.Columns)
-	t := Matrix[T]{
-		Rows: m.Cols, Cols: m.Rows,
-		Offsets: make([]int, m.Cols+1),
-		Columns: mem.Make[int32](cells),
-		Values:  mem.Make[T](cells),
-	}
-	// Each part has a cursor for every column, so there are only as many as the cells pay for.
-	parts := max(1, min(parallel.Workers(ctx), cells/Grain, cells/(4*m.Cols+1)))
-	bounds := Split(m.Offsets, (cells+m.Rows)/parts+1)
-	cursors := make([][]int, len(bounds)-1)
-	err := parallel.For(ctx, len(cursors), func(_, p int) error {
-		count := make([]int, m.Cols)
-		for _, j := range m.Columns[m.Offsets[bounds[p]]:m.Offsets[bounds[p+1]]] {
-			count[j]++
-		}
-		cursors[p] = count
-		return nil
-	})
-	if err != nil {
-		return Matrix[T]{}, err
-	}
-	at := 0
-	for j := range m.Cols {
-		for _, cursor := range cursors {
-			cursor[j], at = at, at+cursor[j]
-		}
-		t.Offsets[j+1] = at
-	}
-	return t, parallel.For(ctx, len(cursors), func(_, p int) error {
-		cursor, toColumns, toValues := cursors[p], t.Columns, t.Values
-		for i := bounds[p]; i < bounds[p+1]; i++ {
-			if i%1024 == 0 && ctx.Err() != nil {
-				return ctx.Err()
-			}
-			columns, values := m.Row(i)
-			for k, j := range columns {
-				to := cursor[j]
-				cursor[j] = to + 1
-				toColumns[to], toValues[to] = int32(i), values[k]
-			}
-		}
-		return nil
-	})
 }

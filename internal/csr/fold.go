@@ -55,3 +55,10 @@ func (m Matrix[T]) Sums(ctx context.Context) (rows, cols []float64, err error) {
 	}, floats.Add)
 	return rows, cols, err
 }
+
+// Tally adds 1 to the count for each of the columns.
+func Tally[N int | float64](counts []N, columns []int32) {
+	for _, j := range columns {
+		counts[j]++
+	}
+}

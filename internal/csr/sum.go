@@ -1,7 +1,7 @@
 package csr
 
 import (
-	"math"
+	"bytes"
 	"math/bits"
 	"slices"
 )
@@ -15,12 +15,13 @@ type Term struct {
 }
 
 // A Summer adds up sparse rows of one width, reusing its buffers. It adds in the
-// order given, so the result does not depend on the method that it picks.
+// order given.
 type Summer struct {
 	Cols int
 
 	sums   []float64 // by column, zero between calls
 	marks  []uint64  // a bit for each column, zero between calls
+	flags  []byte
 	keys   []uint64
 	values []float64
 }
@@ -44,15 +45,33 @@ func mark(marks []uint64, columns []int32) {
 	}
 }
 
-// few reports whether sorting the cells is faster than a scan over all the marks.
-func (s *Summer) few(terms []Term) bool {
+// A method is a way to find the columns of a sum.
+type method int
+
+const (
+	bySorting  method = iota // the cells are too few to pay for a scan of the marks
+	byMarking                // a bit is set for each column
+	byScanning               // setting the bits would cost more than visiting every column
+)
+
+func (s *Summer) method(terms []Term) method {
 	cells := 0
 	for i := range terms {
+		if terms[i].Mask != nil {
+			return byMarking
+		}
 		cells += len(terms[i].Columns)
 	}
-	return cells <= s.words()/32
+	switch {
+	case cells <= s.words()/32:
+		return bySorting
+	case cells < s.Cols/2:
+		return byMarking
+	}
+	return byScanning
 }
 
+// markAll sets the marks of all the terms.
 func (s *Summer) markAll(terms []Term) {
 	if s.marks == nil {
 		s.marks = make([]uint64, s.words())
@@ -82,9 +101,19 @@ func (s *Summer) sortAll(terms []Term) {
 
 // Count returns the number of distinct columns in the terms.
 func (s *Summer) Count(terms []Term) (n int) {
-	if s.few(terms) {
+	switch s.method(terms) {
+	case bySorting:
 		s.sortAll(terms)
 		return len(slices.CompactFunc(s.keys, func(a, b uint64) bool { return a>>32 == b>>32 }))
+	case byScanning:
+		flags := append(s.flags[:0], make([]byte, s.Cols)...)
+		for i := range terms {
+			for _, j := range terms[i].Columns {
+				flags[j] = 1
+			}
+		}
+		s.flags = flags
+		return bytes.Count(flags, []byte{1})
 	}
 	s.markAll(terms)
 	for _, word := range s.marks {
@@ -95,38 +124,64 @@ func (s *Summer) Count(terms []Term) (n int) {
 }
 
 // Sum writes the nonzero cells of the sum of the terms, by rising column, and
-// returns their number. A term may list its columns in any order and more than
-// once, and may share the memory of the result.
-func (s *Summer) Sum(terms []Term, columns []int32, values []float64) (n int) {
-	if s.few(terms) {
+// returns their number. The result needs room for [Summer.Count] cells. A term may
+// list its columns in any order and more than once, and may share that room.
+func (s *Summer) Sum(terms []Term, columns []int32, values []float64) int {
+	method := s.method(terms)
+	if method == bySorting {
 		return s.sumSorted(terms, columns, values)
 	}
 	if s.sums == nil {
 		s.sums = make([]float64, s.Cols)
 	}
-	s.markAll(terms)
 	for i := range terms {
 		scatter(s.sums, terms[i].Factor, terms[i].Columns, terms[i].Values)
 	}
-	sums := s.sums
-	for w, word := range s.marks {
-		for ; word != 0; word &= word - 1 {
-			j := w<<6 + bits.TrailingZeros64(word)
-			columns[n], values[n] = int32(j), sums[j]
-			n += Nonzero(sums[j])
-			sums[j] = 0
-		}
+	if method == byScanning {
+		return drainAll(s.sums, columns, values)
 	}
-	clear(s.marks)
-	return n
+	s.markAll(terms)
+	return drainMarked(s.sums, s.marks, columns, values)
 }
 
 //go:noinline
 func scatter(sums []float64, factor float64, columns []int32, values []float64) {
 	values = values[:len(columns)]
 	for k, j := range columns {
-		sums[j] += float64(factor * values[k]) // rounded, as in sortAll, and not fused
+		sums[j] += factor * values[k]
 	}
+}
+
+// drainAll moves the nonzero sums out.
+func drainAll(sums []float64, columns []int32, values []float64) (n int) {
+	values = values[:len(columns)]
+	for j, sum := range sums {
+		if uint(n) >= uint(len(columns)) {
+			break
+		}
+		columns[n], values[n] = int32(j), sum
+		n += Nonzero(sum)
+	}
+	clear(sums)
+	return n
+}
+
+// drainMarked is drainAll for the marked columns. It clears the marks.
+//
+//go:noinline
+func drainMarked(sums []float64, marks []uint64, columns []int32, values []float64) (n int) {
+	values = values[:len(columns)]
+	for w, word := range marks {
+		for ; word != 0; word &= word - 1 {
+			j := w<<6 + bits.TrailingZeros64(word)
+			if sum := sums[j]; sum != 0 {
+				columns[n], values[n], sums[j] = int32(j), sum, 0
+				n++
+			}
+		}
+	}
+	clear(marks)
+	return n
 }
 
 func (s *Summer) sumSorted(terms []Term, columns []int32, values []float64) (n int) {
@@ -142,9 +197,6 @@ func (s *Summer) sumSorted(terms []Term, columns []int32, values []float64) (n i
 	return n
 }
 
-// Nonzero returns 0 for a zero and otherwise 1, without a branch to mispredict.
-func Nonzero(v float64) int { return int(-(math.Float64bits(v) &^ (1 << 63)) >> 63) }
-
 // Merge is [Summer.Sum] for two terms whose columns rise and whose factors are 1.
 // The result needs memory of its own, with room for both.
 func Merge(a, b Term, columns []int32, values []float64) (n int) {
@@ -152,15 +204,20 @@ func Merge(a, b Term, columns []int32, values []float64) (n int) {
 	ac, bc, av, bv := a.Columns, b.Columns, a.Values[:len(a.Columns)], b.Values[:len(b.Columns)]
 	values = values[:len(columns)]
 	for uint(p) < uint(len(ac)) && uint(q) < uint(len(bc)) {
-		// Which row comes next is unpredictable, so masks stand in for branches.
-		i, j := int(ac[p]), int(bc[q])
-		takeA, takeB := (i-j-1)>>63, (j-i-1)>>63
-		sum := math.Float64frombits(math.Float64bits(av[p])&uint64(takeA)) + math.Float64frombits(math.Float64bits(bv[q])&uint64(takeB))
-		columns[n], values[n] = int32(j+(i-j)&takeA), sum
-		if sum != 0 {
-			n++
+		switch i, j := ac[p], bc[q]; {
+		case i < j:
+			columns[n], values[n] = i, av[p]
+			p, n = p+1, n+1
+		case i > j:
+			columns[n], values[n] = j, bv[q]
+			q, n = q+1, n+1
+		default:
+			if sum := av[p] + bv[q]; sum != 0 {
+				columns[n], values[n] = i, sum
+				n++
+			}
+			p, q = p+1, q+1
 		}
-		p, q = p-takeA, q-takeB
 	}
 	if q < len(bc) {
 		ac, av, p = bc, bv, q

@@ -11,20 +11,25 @@ type Number interface {
 // Line is the size of a cache line in bytes.
 const Line = 64
 
-// large is the size in bytes from which a system call about an array pays for itself.
+// large is the size of a huge page, and the size in bytes from which a system
+// call about an array pays for itself.
 const large = 2 << 20
 
 // Make returns n zeros that start on a cache line. A large array asks for huge
 // pages, which make its first touch several times cheaper and spare the TLB.
 func Make[T Number](n int) []T {
-	size := int(unsafe.Sizeof(T(0)))
-	s := make([]T, n+Line/size)
-	skip := int(-uintptr(unsafe.Pointer(&s[0]))%Line) / size
-	s = s[skip : skip+n : skip+n]
+	size, align := int(unsafe.Sizeof(T(0))), Line
+	room := n + Line/size
 	if n*size >= large {
-		preferHugePages(Bytes(s))
+		// Only whole, aligned huge pages count. The slack is never touched.
+		align, room = large, n+2*large/size
 	}
-	return s
+	s := make([]T, room)
+	s = s[int(-uintptr(unsafe.Pointer(&s[0]))%uintptr(align))/size:]
+	if align == large {
+		preferHugePages(Bytes(s)[:(n*size+large/2)/large*large])
+	}
+	return s[:n:n]
 }
 
 // Release gives the pages of s back to the system without waiting for the
@@ -39,4 +44,9 @@ func Release[T Number](s []T) {
 // Bytes returns the memory of s.
 func Bytes[T Number](s []T) []byte {
 	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(s))), len(s)*int(unsafe.Sizeof(T(0))))
+}
+
+// Reuse returns the memory of s as elements of type T, with arbitrary values.
+func Reuse[T Number](s []float64) []T {
+	return unsafe.Slice((*T)(unsafe.Pointer(unsafe.SliceData(s))), 8*len(s)/int(unsafe.Sizeof(T(0))))
 }

@@ -61,7 +61,7 @@ func For(ctx context.Context, n int, body func(worker, task int) error) error {
 
 // Range is For over consecutive spans [lo, hi) of [0, n), each grain long but the last.
 func Range(ctx context.Context, n, grain int, body func(worker, lo, hi int) error) error {
-	grain = max(grain, 1)
+	grain = max(1, min(grain, n))
 	return For(ctx, (n+grain-1)/grain, func(worker, task int) error {
 		return body(worker, task*grain, min(n, (task+1)*grain))
 	})

@@ -1,0 +1,103 @@
+package csr
+
+import (
+	"context"
+	"math"
+	"slices"
+	"sync"
+
+	"github.com/semspace/semspace/internal/mem"
+	"github.com/semspace/semspace/internal/parallel"
+)
+
+// Map returns m with the values that fn writes for each row, less those left at
+// zero. If there are none such, the result shares the offsets and columns of m.
+// A row with a value that is not finite goes to reject, for an error.
+func Map(ctx context.Context, m Matrix[float64], fn, reject func(i int, out []float64) error) (Matrix[float64], error) {
+	mapped := m
+	mapped.Values = mem.Make[float64](len(m.Values))
+	bounds := Split(m.Offsets, Grain/4) // a task's values stay in the cache until they are checked
+	thin := make([]bool, len(bounds)-1)
+	thinned := sync.OnceValue(func() Matrix[float64] {
+		return Matrix[float64]{m.Rows, m.Cols, make([]int, m.Rows+1), mem.Make[int32](len(m.Columns)), mapped.Values}
+	})
+	thinOut := func(task int) {
+		t, at := thinned(), m.Offsets[bounds[task]]
+		for i := bounds[task]; i < bounds[task+1]; i++ {
+			columns, values := mapped.Row(i)
+			t.Offsets[i+1] = copyNonzero(t.Columns[at:], t.Values[at:], columns, values)
+			at += t.Offsets[i+1]
+		}
+	}
+	err := parallel.For(ctx, len(thin), func(_, task int) error {
+		lo, hi := bounds[task], bounds[task+1]
+		for i := lo; i < hi; i++ {
+			if err := fn(i, mapped.Values[m.Offsets[i]:m.Offsets[i+1]:m.Offsets[i+1]]); err != nil {
+				return err
+			}
+		}
+		zeros, finite := Inspect(mapped.Values[m.Offsets[lo]:m.Offsets[hi]])
+		for i := lo; !finite && i < hi; i++ {
+			if _, out := mapped.Row(i); !Finite(out) {
+				return reject(i, out)
+			}
+		}
+		if thin[task] = zeros; zeros {
+			thinOut(task)
+		}
+		return nil
+	})
+	if err != nil || !slices.Contains(thin, true) {
+		return mapped, err
+	}
+	err = parallel.For(ctx, len(thin), func(_, task int) error {
+		if !thin[task] {
+			thinOut(task)
+		}
+		return nil
+	})
+	if err != nil {
+		return Matrix[float64]{}, err
+	}
+	return thinned().pack(ctx, bounds, m.Offsets)
+}
+
+// copyNonzero copies the nonzero cells, which it may do in place, and returns their number.
+//
+//go:noinline
+func copyNonzero(toColumns []int32, toValues []float64, columns []int32, values []float64) (n int) {
+	toValues, values = toValues[:len(toColumns)], values[:len(columns)]
+	for k, j := range columns {
+		v := values[k]
+		toColumns[n], toValues[n] = j, v
+		n += Nonzero(v)
+	}
+	return n
+}
+
+// Inspect reports whether some of the values are zero, and whether all are finite.
+func Inspect(values []float64) (zeros, finite bool) {
+	// Only an exponent of all ones carries into the sign, and only a zero borrows from it.
+	const one = 1 << 52
+	var carries, borrows uint64
+	for ; len(values) >= 4; values = values[4:] {
+		a, b, c, d := magnitude(values[0]), magnitude(values[1]), magnitude(values[2]), magnitude(values[3])
+		carries |= (a + one) | (b + one) | (c + one) | (d + one)
+		borrows |= (a - 1) | (b - 1) | (c - 1) | (d - 1)
+	}
+	for _, v := range values {
+		carries, borrows = carries|(magnitude(v)+one), borrows|(magnitude(v)-1)
+	}
+	return borrows>>63 != 0, carries>>63 == 0
+}
+
+// Finite reports whether all the values are finite.
+func Finite(values []float64) bool {
+	_, finite := Inspect(values)
+	return finite
+}
+
+// Nonzero returns 0 for a zero and otherwise 1, without a branch to mispredict.
+func Nonzero(v float64) int { return int(-magnitude(v) >> 63) }
+
+func magnitude(v float64) uint64 { return math.Float64bits(v) &^ (1 << 63) }

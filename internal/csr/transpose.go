@@ -1,0 +1,62 @@
+package csr
+
+import (
+	"context"
+
+	"github.com/semspace/semspace/internal/mem"
+	"github.com/semspace/semspace/internal/parallel"
+)
+
+// Transpose returns mᵀ with sorted columns. Each worker counts the cells of a
+// run of rows by column, and then sends them to their places.
+func (m Matrix[T]) Transpose(ctx context.Context) (Matrix[T], error) {
+	cells := len(m.Columns)
+	t := Matrix[T]{Rows: m.Cols, Cols: m.Rows, Offsets: make([]int, m.Cols+1)}
+	// Each part has a cursor for every column, so there are only as many as the cells pay for.
+	parts := max(1, min(parallel.Workers(ctx), cells/Grain, cells/(2*m.Cols+1)))
+	bounds := Split(m.Offsets, (cells+m.Rows)/parts+1)
+	cursors := make([][]int, len(bounds)-1)
+	// Clearing the new arrays takes as long as counting, so they are tasks too.
+	err := parallel.For(serialIfSmall(ctx, cells), 2+len(cursors), func(_, task int) error {
+		switch p := task - 2; task {
+		case 0:
+			t.Values = mem.Make[T](cells)
+		case 1:
+			t.Columns = mem.Make[int32](cells)
+		default:
+			cursors[p] = make([]int, m.Cols)
+			Tally(cursors[p], m.Columns[m.Offsets[bounds[p]]:m.Offsets[bounds[p+1]]])
+		}
+		return nil
+	})
+	if err != nil {
+		return Matrix[T]{}, err
+	}
+	at := 0
+	for j := range m.Cols {
+		for _, cursor := range cursors {
+			cursor[j], at = at, at+cursor[j]
+		}
+		t.Offsets[j+1] = at
+	}
+	return t, parallel.For(ctx, len(cursors), func(_, p int) error {
+		for i := bounds[p]; i < bounds[p+1]; i++ {
+			if i%1024 == 0 && ctx.Err() != nil {
+				return ctx.Err()
+			}
+			columns, values := m.Row(i)
+			t.place(cursors[p], int32(i), columns, values)
+		}
+		return nil
+	})
+}
+
+// place appends a cell in column i to each of the given rows, at their cursors.
+func (m *Matrix[T]) place(cursors []int, i int32, rows []int32, values []T) {
+	toColumns, toValues := m.Columns, m.Values[:len(m.Columns)]
+	for k, j := range rows[:len(values)] {
+		at := cursors[j]
+		cursors[j] = at + 1
+		toColumns[at], toValues[at] = i, values[k]
+	}
+}
