@@ -52,7 +52,8 @@ type Association struct {
 	// measures makes the result dense; more than 2²⁹ cells are then refused. By
 	// default only nonzero counts are scored, and negative scores become 0.
 	Signed bool `json:"signed,omitempty"`
-	// Smoothing, at most 1, makes E = R·Cˢ/ΣCˢ. The default is 1: none.
+	// Smoothing is the power s, at most 1, for which C gives way to Cˢ·ΣC/ΣCˢ in E.
+	// The default is 1: none.
 	Smoothing float64 `json:"smoothing,omitempty"`
 	// Shift multiplies E. The default is 1: none.
 	Shift float64 `json:"shift,omitempty"`
@@ -109,25 +110,28 @@ func (o Association) learn(ctx context.Context, in *input) (statistics, error) {
 		}
 	}
 	if power := cmp.Or(o.Smoothing, 1); power != 1 {
+		// Smoothing only moves weight between the columns. Those of a subset have less than 1.
+		whole := floats.SumCompensated(weights)
 		for j, share := range weights {
 			weights[j] = math.Exp(power * math.Log(share)) // twice as fast as Pow
 		}
 		if sum := floats.SumCompensated(weights); sum > 0 {
-			floats.Scale(1/sum, weights)
+			floats.Scale(whole/sum, weights)
 		}
 	}
 	floats.Scale(cmp.Or(o.Shift, 1), weights)
-	return statistics{weights: weights, totals: f.Cols, size: f.Total}, nil
+	return statistics{weights: weights, logs: logsOfWeights(weights), totals: f.Cols, size: f.Total}, nil
 }
 
 func (o Association) apply(ctx context.Context, in *input, s statistics) (dsm.Vectors, error) {
 	m, marginal := o.measure(), in.rowMarginals()
+	isPPMI := o.Func == nil && cmp.Or(o.Score, PMI) == PMI && !o.Signed
 	weigh := func(i int, slots []int32, counts, out []float64) error {
-		if err := checkCountsOfRow(in.matrix, i); err != nil {
-			return err
-		}
 		r, err := marginal(i)
-		if err == nil && r > 0 {
+		if isPPMI && r > 0 && err == nil && ppmiRow(s.logs, math.Log(r), slots, counts, out) {
+			return nil
+		}
+		if err = cmp.Or(checkCountsOfRow(in.matrix, i), err); err == nil && r > 0 {
 			m.scoreRow(&s, o.Signed, r, slots, counts, out)
 		}
 		return err

@@ -2,6 +2,7 @@ package weighting
 
 import (
 	"context"
+	"math"
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
@@ -14,7 +15,7 @@ import (
 // counts in one row, by a weight for the term, which is learned from its column.
 
 // A localWeight sets out to the weights of the counts of a document, which has
-// at least one. Its length is its marginal.
+// at least one. Its length is its marginal. Nil stands for the counts themselves.
 type localWeight func(counts, out []float64, length float64)
 
 // perCount is the local weight that looks at each count alone.
@@ -25,8 +26,6 @@ func perCount(weigh func(count float64) float64) localWeight {
 		}
 	}
 }
-
-func rawCounts(counts, out []float64, _ float64) { copy(out, counts) }
 
 func presence(float64) float64 { return 1 }
 
@@ -58,14 +57,22 @@ func damped(count float64, log func(float64) float64) float64 {
 func (in *input) weighDocuments(ctx context.Context, local localWeight, terms []float64, finish func(out []float64)) (dsm.Vectors, error) {
 	marginal := in.rowMarginals()
 	return in.mapStored(ctx, func(i int, slots []int32, counts, out []float64) error {
-		if err := checkCountsOfRow(in.matrix, i); err != nil || len(counts) == 0 {
-			return err
+		var err error
+		locals := counts
+		if local != nil && len(counts) > 0 {
+			var length float64
+			length, err = marginal(i)
+			local(counts, out, length)
+			locals = out
 		}
-		length, err := marginal(i)
-		local(counts, out, length)
-		out = out[:len(slots)]
+		var signs uint64
+		counts, locals, out = counts[:len(slots)], locals[:len(slots)], out[:len(slots)]
 		for k, j := range slots {
-			out[k] *= terms[j]
+			signs |= math.Float64bits(counts[k])
+			out[k] = locals[k] * terms[j]
+		}
+		if signs>>63 != 0 {
+			return checkCountsOfRow(in.matrix, i)
 		}
 		if finish != nil {
 			finish(out)
@@ -78,9 +85,7 @@ func (in *input) weighDocuments(ctx context.Context, local localWeight, terms []
 func (in *input) documentFrequencies(ctx context.Context) ([]float64, error) {
 	c := in.cells
 	return csr.Fold(ctx, c.Offsets, c.Cols, func(lo, hi int, counts []float64) {
-		for _, j := range c.Columns[c.Offsets[lo]:c.Offsets[hi]] {
-			counts[j]++
-		}
+		csr.Tally(counts, c.Columns[c.Offsets[lo]:c.Offsets[hi]])
 	}, floats.Add)
 }
 

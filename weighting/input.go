@@ -93,6 +93,28 @@ func (l layout) sparseInput(m *dsm.Matrix) *input {
 	return &input{layout: l, rows: rows, matrix: m, cells: cells}
 }
 
+// narrowed returns the matrix with slots for columns, so that a subset of a very
+// wide one needs no marginal for each column.
+func (in *input) narrowed() (*dsm.Matrix, error) {
+	c := in.cells
+	m, err := dsm.NewMatrix(c.Rows, c.Cols, slices.Clone(c.Offsets), slices.Clone(c.Columns), slices.Clone(c.Values))
+	if err != nil {
+		return nil, err
+	}
+	if in.matrix.HasMarginals() {
+		f := in.matrix.Marginals()
+		byColumn := f.Cols
+		f.Cols = make([]float64, c.Cols)
+		for slot, j := range in.used {
+			f.Cols[slot] = byColumn[j]
+		}
+		if m, err = m.WithMarginals(f); err != nil {
+			return nil, err
+		}
+	}
+	return m.WithLabels(in.matrix.RowLabels(), nil)
+}
+
 // match lays new rows out as the training rows were.
 func (l layout) match(ctx context.Context, rows mat.Matrix, counts bool) (*input, error) {
 	if s, ok := rows.(*dsm.Space); ok && s != nil && l.dense {

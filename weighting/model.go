@@ -29,6 +29,7 @@ type step interface {
 // statistics are what a step freezes. Each step sets the fields that it needs.
 type statistics struct {
 	weights []float64 // for each slot, what its cells are multiplied by or compared with
+	logs    []float64 // for each slot, the logarithm of the weight
 	centres []float64 // for each slot, the mean that Scale subtracts
 	totals  []float64 // for each slot, the marginal frequency
 	kept    []int32   // the columns that Select keeps

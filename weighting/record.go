@@ -16,7 +16,7 @@ var _ dsm.Recorder = (*Model)(nil)
 // Decoders returns what [dsm.LoadModel] needs to load the models of this package.
 func Decoders() dsm.Decoders {
 	return dsm.Decoders{
-		Association{}.kind(): decoder[Association]("weights", "totals"),
+		Association{}.kind(): decoder[Association]("weights", "logs", "totals"),
 		TFIDF{}.kind():       decoder[TFIDF]("weights"),
 		SMART{}.kind():       decoder[SMART]("weights"),
 		LogEntropy{}.kind():  decoder[LogEntropy]("weights"),
@@ -48,7 +48,7 @@ type settings[S step] struct {
 
 // perSlot names the arrays that have an element for each slot.
 func (s *statistics) perSlot() map[string]*[]float64 {
-	return map[string]*[]float64{"weights": &s.weights, "centres": &s.centres, "totals": &s.totals}
+	return map[string]*[]float64{"weights": &s.weights, "logs": &s.logs, "centres": &s.centres, "totals": &s.totals}
 }
 
 // Record implements [dsm.Recorder]. It fails if the options hold a Func.

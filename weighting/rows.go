@@ -2,6 +2,7 @@ package weighting
 
 import (
 	"context"
+	"errors"
 	"fmt"
 
 	"github.com/semspace/semspace/dsm"
@@ -62,7 +63,9 @@ func (in *input) mapFilled(ctx context.Context, cause, advice string, weigh rowF
 		return nil, err
 	}
 	filled, err := dsm.NewMatrix(in.rows, in.cols, offsets, columns, weights)
-	if err != nil {
+	if cell, ok := errors.AsType[*dsm.CellError](err); ok {
+		return nil, dsm.NewCellError(in.matrix, cell.Row, cell.Col, cell.Value, cell.Reason) // with labels
+	} else if err != nil {
 		return nil, err
 	}
 	return vectors(filled.WithLabels(in.matrix.RowLabels(), in.labels))

@@ -105,14 +105,15 @@ func chiSquared(c Cell, correction float64) float64 {
 	return math.Copysign(gap*(gap/variance), c.O-c.E)
 }
 
-// possible raises the marginals just enough that no cell of the contingency
-// table is negative. A new row needs that if it outweighs the training rows.
+// possible makes sure that no cell of the contingency table is negative. If one
+// would be, the row cannot be part of the sample, as when a new row outweighs
+// the training rows, and so it is added to it. That keeps the sign of O − E.
 func (c Cell) possible() Cell {
-	if c.O <= c.R && c.O <= c.C && c.R-c.O <= c.N-c.C {
+	if min(c.R-c.O, c.C-c.O, c.N-c.C-(c.R-c.O)) >= -rounding*c.N {
 		return c
 	}
-	c.R, c.C = max(c.R, c.O), max(c.C, c.O)
-	c.N = max(c.N, c.R-c.O+c.C)
+	c.R = max(c.R, c.O)
+	c.C, c.N = c.C+c.O, max(c.N, c.C)+c.R
 	c.E = settle(c.O, c.R*(c.C/c.N))
 	return c
 }

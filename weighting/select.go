@@ -37,8 +37,8 @@ func Criteria() []Criterion { return []Criterion{Frequency, Information, Nonzero
 
 // Select keeps the best columns, in their order; [Model.Kept] lists them. A
 // column that scores 0 is never kept, and keeping none is an error. A sparse
-// result has the marginals of the whole matrix, so that scores computed after
-// selection are those from before it.
+// result has the marginals of the whole matrix, so that an association score
+// without smoothing is the same before and after selection.
 type Select struct {
 	// By is the criterion. The default is [Frequency].
 	By Criterion `json:"by,omitempty"`
@@ -156,5 +156,12 @@ func (o Select) apply(ctx context.Context, in *input, s statistics) (dsm.Vectors
 			return nil, err
 		}
 	}
-	return vectors(in.matrix.Subset(ctx, nil, dsm.ByIndex(asInts(s.kept))))
+	if in.used == nil {
+		return vectors(in.matrix.Subset(ctx, nil, dsm.ByIndex(asInts(s.kept))))
+	}
+	narrow, err := in.narrowed()
+	if err != nil {
+		return nil, err
+	}
+	return vectors(narrow.Subset(ctx, nil, dsm.ByIndex(asInts(in.slotsOf(s.kept)))))
 }

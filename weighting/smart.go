@@ -25,8 +25,8 @@ type SMART struct {
 }
 
 var smartCounts = map[byte]localWeight{
-	'n': rawCounts,
-	't': rawCounts,
+	'n': nil,
+	't': nil,
 	'b': perCount(presence),
 	'l': perCount(damped2),
 	'd': perCount(func(tf float64) float64 { return damped2(damped2(tf)) }),
@@ -62,7 +62,8 @@ func (o SMART) Reduce(ctx context.Context, a mat.Matrix) (dsm.Model, error) { re
 func (o SMART) code() string { return cmp.Or(o.Code, "nfc") }
 
 func (o SMART) check() error {
-	if c := o.code(); len(c) != 3 || smartCounts[c[0]] == nil || smartTerms[c[1]] == nil || !strings.Contains("nxcu", c[2:]) {
+	c := o.code()
+	if _, ok := smartCounts[c[0]]; !ok || len(c) != 3 || smartTerms[c[1]] == nil || !strings.Contains("nxcu", c[2:]) {
 		return fmt.Errorf("weighting: the SMART code %q is not one letter each of ntbldaL, nxftp and nxcu", c)
 	}
 	return nil

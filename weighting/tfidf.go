@@ -38,7 +38,7 @@ const (
 )
 
 var tfs = map[TF]localWeight{
-	RawTF:       rawCounts,
+	RawTF:       nil,
 	LogTF:       perCount(func(tf float64) float64 { return damped(tf, math.Log) }),
 	BinaryTF:    perCount(presence),
 	RelativeTF:  relativeCounts,
