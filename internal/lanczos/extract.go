@@ -3,25 +3,40 @@ package lanczos
 import (
 	"context"
 	"math"
+	"slices"
 
 	"github.com/semspace/semspace/internal/linalg"
 )
 
 type dense = linalg.Dense[float64]
 
+// Room is the memory that [FromGram] works in. Until then it can hold a basis,
+// which saves the system from clearing as many fresh pages again.
+type Room struct {
+	Left  dense // for A·V, and then U; it may be empty, to go without U
+	Image dense // for AᵀA·V
+}
+
+// NewRoom returns the room for a span of the given width.
+func NewRoom(op linalg.Operator[float64], width int, skipU bool) (r Room) {
+	rows, cols := op.Dims()
+	if r.Image = linalg.NewDense[float64](cols, width); !skipU {
+		r.Left = linalg.NewDense[float64](rows, width)
+	}
+	return r
+}
+
 // FromGram returns the k best triplets whose right vectors lie in the span of v,
 // and their residuals ‖Aᵀ·u − σ·v‖, in one pass over A. The other residual is
 // zero, since u is defined as A·v/σ. It works through VᵀAᵀAV, so σ₁/σₖ must be
 // moderate. The columns of v must be nearly orthonormal, and are overwritten.
-func FromGram(ctx context.Context, op linalg.Operator[float64], v dense, k int, skipU bool) (t linalg.Triplets, residuals []float64, err error) {
-	job := linalg.Products[float64]{X: v, Y: linalg.NewDense[float64](v.Rows, v.Cols)}
+func FromGram(ctx context.Context, op linalg.Operator[float64], v dense, k int, room Room) (t linalg.Triplets, residuals []float64, err error) {
+	job := linalg.Products[float64]{X: v, Mid: room.Left, Y: room.Image}
 	defer job.Y.Release()
-	if rows, _ := op.Dims(); !skipU {
-		job.Mid = linalg.NewDense[float64](rows, v.Cols)
-	}
 	if err := op.Apply(ctx, job); err != nil {
 		return t, nil, err
 	}
+	clearUnreached(v, job.Y)
 	squares, rotation, err := rayleighRitz(ctx, v, job.Y, k)
 	if err != nil {
 		return t, nil, err
@@ -43,7 +58,7 @@ func FromGram(ctx context.Context, op linalg.Operator[float64], v dense, k int, 
 		}
 		residuals[i] *= inverses[i]
 	}
-	if !skipU {
+	if job.Mid.Cols > 0 {
 		rotation.ScaleCols(inverses)
 		t.U, err = linalg.MulInPlace(ctx, job.Mid, rotation)
 	}
@@ -125,10 +140,15 @@ func FromProduct(ctx context.Context, op linalg.Operator[float64], v dense, k in
 	return t, err
 }
 
-// Residuals returns the larger of ‖A·v − σ·u‖ and ‖Aᵀ·u − σ·v‖ for each triplet.
+// Residuals returns the larger of ‖A·v − σ·u‖ and ‖Aᵀ·u − σ·v‖ for each triplet,
+// after [clearUnreached].
 func Residuals(ctx context.Context, op linalg.Operator[float64], t linalg.Triplets) ([]float64, error) {
 	k := len(t.Values)
 	worst := make([]float64, k)
+	sound := 0 // triplets whose vectors owe nothing to the null space
+	for sound < k && t.Values[sound] > 1e-6*t.Values[0] {
+		sound++
+	}
 	left, right := linalg.NewDense[float64](t.U.Rows, k), linalg.NewDense[float64](t.V.Rows, k)
 	for _, side := range []struct {
 		job            linalg.Products[float64]
@@ -140,6 +160,7 @@ func Residuals(ctx context.Context, op linalg.Operator[float64], t linalg.Triple
 		if err := op.Apply(ctx, side.job); err != nil {
 			return nil, err
 		}
+		clearUnreached(side.vectors.ColRange(0, sound), side.image)
 		residuals, err := distances(ctx, side.image, side.vectors, t.Values)
 		if err != nil {
 			return nil, err
@@ -150,6 +171,17 @@ func Residuals(ctx context.Context, op linalg.Operator[float64], t linalg.Triple
 		}
 	}
 	return worst, nil
+}
+
+// clearUnreached zeroes the rows of vectors where their image is zero, as it is
+// for an empty row or column of A. They hold only a trace of the random start,
+// which a cosine would take for a direction.
+func clearUnreached(vectors, image dense) {
+	for i := range image.Rows {
+		if !slices.ContainsFunc(image.Row(i), func(x float64) bool { return x != 0 }) {
+			clear(vectors.Row(i))
+		}
+	}
 }
 
 // distances returns the length of each column of a − b·diag(factors).

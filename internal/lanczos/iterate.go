@@ -17,8 +17,7 @@ func iterate[T linalg.Float](ctx context.Context, s *solver, op linalg.Operator[
 	}
 	lanes := kernel.Lanes[T]()
 	capacity := min(s.capacity(lanes), (s.cols-len(found.values))/lanes-1)
-	s.runs++
-	pr := newProcess(op, locked, capacity, s.method == twoSided, s.Seed+s.runs<<48)
+	pr := newProcess(s, op, locked, capacity)
 	defer pr.release()
 	if err := pr.start(ctx); err != nil {
 		return pairs{}, err

@@ -24,20 +24,22 @@ type process[T linalg.Float] struct {
 	ortho    *linalg.Orthogonalizer[T]
 	locked   linalg.Basis[T] // directions that V stays clear of
 	v, u     linalg.Basis[T] // at full capacity; u is nil in the Gram form
+	own      linalg.Basis[T] // the blocks of v that are not borrowed
 	blocks   int             // in V; N is v[blocks]
 	p        linalg.Dense[float64]
 	coupling linalg.Dense[float64]
 }
 
-func newProcess[T linalg.Float](op linalg.Operator[T], locked linalg.Basis[T], capacity int, twoSided bool, seed uint64) *process[T] {
-	rows, cols := op.Dims()
+func newProcess[T linalg.Float](s *solver, op linalg.Operator[T], locked linalg.Basis[T], capacity int) *process[T] {
+	s.runs++
 	size := capacity * kernel.Lanes[T]()
 	pr := &process[T]{
-		op: op, ortho: linalg.NewOrthogonalizer[T](seed), locked: locked,
-		v: linalg.NewBasis[T](cols, capacity+1), p: linalg.NewDense[float64](size, size),
+		op: op, ortho: linalg.NewOrthogonalizer[T](s.Seed + s.runs<<48),
+		locked: locked, p: linalg.NewDense[float64](size, size),
 	}
-	if twoSided {
-		pr.u = linalg.NewBasis[T](rows, capacity)
+	pr.v, pr.own = linalg.NewBasis[T](s.cols, capacity+1, s.room.Left.Data, s.room.Image.Data)
+	if s.method == twoSided {
+		pr.u, _ = linalg.NewBasis[T](s.rows, capacity)
 	}
 	return pr
 }
@@ -50,7 +52,7 @@ func (pr *process[T]) start(ctx context.Context) error {
 }
 
 func (pr *process[T]) release() {
-	slices.Concat(pr.locked, pr.v, pr.u).Release()
+	slices.Concat(pr.locked, pr.own, pr.u).Release()
 	pr.p.Release()
 }
 

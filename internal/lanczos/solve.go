@@ -112,7 +112,6 @@ func Solve(ctx context.Context, p Problem) (linalg.Triplets, error) {
 		if misses++; misses == mostMisses || s.method == twoSided && s.direct() {
 			return linalg.Triplets{}, fmt.Errorf("%w: a residual stays at %.3g times its bound", ErrNotConverged, excess)
 		}
-		t.U.Release()
 		t.V.Release()
 		s.method, s.margin = min(s.method+1, twoSided), s.margin/8
 	}
@@ -124,6 +123,7 @@ type solver struct {
 	rows, cols int
 	method     method
 	margin     float64 // the share of the bound that estimated residuals must meet
+	room       Room
 	runs       uint64
 	multiplied int
 }
@@ -144,6 +144,12 @@ func (s *solver) firstMethod() method {
 
 // attempt also returns the largest ratio of a residual to its bound.
 func (s *solver) attempt(ctx context.Context) (t linalg.Triplets, excess float64, err error) {
+	if s.method == twoSided {
+		s.room.Left.Release()
+		s.room = Room{}
+	} else if s.room.Image.Cols == 0 {
+		s.room = NewRoom(s.Double, s.Rank, s.SkipU)
+	}
 	span, err := s.findSpan(ctx)
 	if err != nil {
 		return t, 0, err
@@ -153,7 +159,7 @@ func (s *solver) attempt(ctx context.Context) (t linalg.Triplets, excess float64
 		if t, err = FromProduct(ctx, s.Double, span, s.Rank); err == nil {
 			residuals, err = Residuals(ctx, s.Double, t)
 		}
-	} else if t, residuals, err = FromGram(ctx, s.Double, span, s.Rank, s.SkipU); err == nil {
+	} else if t, residuals, err = FromGram(ctx, s.Double, span, s.Rank, s.room); err == nil {
 		err = gramDouble.check(t.Values[0], t.Values[s.Rank-1], s.Tol)
 	}
 	if err != nil {

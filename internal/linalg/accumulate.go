@@ -26,11 +26,13 @@ const (
 //
 // The chunks are dealt out in turn to shards, each with a partial sum of its
 // own. Shards bound the parallelism, and each costs a pass over dst, so callers
-// ask for as many as their work pays for; Sum rounds that down to a power of
-// two, which shares out evenly. Shards run in waves, so that few partial sums
+// ask for as many as their work pays for; fewer than the chunks are rounded down
+// to a power of two, which shares out evenly. Shards run in waves, so that few partial sums
 // exist at a time.
 func (acc *Accumulator[T]) Sum(ctx context.Context, dst []T, chunks, shards int, add func(worker, chunk int, sum []T)) error {
-	shards = 1 << (bits.Len(uint(max(1, min(shards, chunks, maxShards)))) - 1)
+	if shards = max(1, min(shards, chunks, maxShards)); shards < chunks {
+		shards = 1 << (bits.Len(uint(shards)) - 1)
+	}
 	run := func(worker, shard int, sum []T) error {
 		for chunk := shard; chunk < chunks; chunk += shards {
 			if err := ctx.Err(); err != nil {

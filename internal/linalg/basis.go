@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/semspace/semspace/internal/kernel"
+	"github.com/semspace/semspace/internal/mem"
 	"github.com/semspace/semspace/internal/parallel"
 )
 
@@ -11,19 +12,27 @@ import (
 // without moving, and kernels read each block as one stream.
 type Basis[T Float] []Dense[T]
 
-// NewBasis returns blocks of zeros. They are one allocation, of which the system
-// supplies only the pages that get used.
-func NewBasis[T Float](rows, blocks int) Basis[T] {
-	b, all := make(Basis[T], blocks), NewBlock[T](rows*blocks)
-	for i := range b {
-		b[i] = all.RowRange(i*rows, (i+1)*rows)
+// NewBasis returns blocks that lie in the spare memory, as far as that reaches,
+// and then in one allocation of zeros, of which the system supplies only the
+// pages that get used. The first result is all of them, the second those allocated.
+func NewBasis[T Float](rows, blocks int, spare ...[]float64) (all, own Basis[T]) {
+	lanes := kernel.Lanes[T]()
+	carve := func(room []T) {
+		for ; len(all) < blocks && len(room) >= rows*lanes; room = room[rows*lanes:] {
+			all = append(all, Wrap(rows, lanes, room))
+		}
 	}
-	return b
+	for _, room := range spare {
+		carve(mem.Reuse[T](room))
+	}
+	borrowed := len(all)
+	carve(NewBlock[T](rows * (blocks - borrowed)).Data)
+	return all, all[borrowed:]
 }
 
 // ToBasis copies m into blocks, filling the last with zero columns.
 func ToBasis[T, S Float](ctx context.Context, m Dense[S]) (Basis[T], error) {
-	b := NewBasis[T](m.Rows, ceilDiv(m.Cols, kernel.Lanes[T]()))
+	b, _ := NewBasis[T](m.Rows, ceilDiv(m.Cols, kernel.Lanes[T]()))
 	return b, EachRowRange(ctx, m, func(lo, hi int) { setRows(b, lo, m.RowRange(lo, hi)) })
 }
 

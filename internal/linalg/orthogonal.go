@@ -71,7 +71,7 @@ func (o *Orthogonalizer[T]) Extend(ctx context.Context, q Basis[T], w Dense[T], 
 		if pass == 0 && recent > 0 {
 			first = max(0, len(q)-recent)
 		}
-		c, gram, err := o.project(ctx, q[first:], w)
+		c, gram, err := o.project(ctx, q[first:], w, pass > 0)
 		if err != nil {
 			return co, err
 		}
@@ -109,18 +109,19 @@ func (o *Orthogonalizer[T]) replaceLost(w Dense[T], r Dense[float64], negligible
 	}
 }
 
-// blockChunk is the number of rows of a block that stay in the second-level
-// cache while the basis streams past them.
-const blockChunk = 1024
-
-func blockRows[T Float](block Dense[T], chunk int) []T {
-	return block.RowRange(chunk*blockChunk, min((chunk+1)*blockChunk, block.Rows)).Data
-}
+// chunkHeight returns the rows of a block for one task. The more there are the
+// better the basis streams past them, for as long as they fit the second-level cache.
+func chunkHeight(rows int) int { return max(512, min(4096, RoundUp(rows/8+1, 64))) }
 
 // project subtracts q·c from w, where c = qᵀ·w, and returns c and the new wᵀ·w.
-func (o *Orthogonalizer[T]) project(ctx context.Context, q Basis[T], w Dense[T]) (c, gram Dense[float64], err error) {
+// Unit says that the columns of w are about 1 long.
+func (o *Orthogonalizer[T]) project(ctx context.Context, q Basis[T], w Dense[T], unit bool) (c, gram Dense[float64], err error) {
 	kernels, lanes := kernel.For[T](), w.Cols
-	chunks, square := ceilDiv(w.Rows, blockChunk), lanes*lanes
+	height := chunkHeight(w.Rows)
+	chunks, square := ceilDiv(w.Rows, height), lanes*lanes
+	blockRows := func(block Dense[T], chunk int) []T {
+		return block.RowRange(chunk*height, min((chunk+1)*height, w.Rows)).Data
+	}
 	products, squares := NewBlock[T](len(q)*lanes), NewBlock[T](lanes)
 	err = o.sums.Sum(ctx, products.Data, chunks, chunks, func(_, chunk int, sum []T) {
 		for i, block := range q {
@@ -130,16 +131,33 @@ func (o *Orthogonalizer[T]) project(ctx context.Context, q Basis[T], w Dense[T])
 	if err != nil {
 		return c, gram, err
 	}
+	needed := dropNegligible(products, unit)
 	c = Convert[float64](products)
 	Scale(products, products, -1)
 	err = o.sums.Sum(ctx, squares.Data, chunks, chunks, func(_, chunk int, sum []T) {
 		rows := blockRows(w, chunk)
-		for i, block := range q {
-			kernels.Combine(rows, blockRows(block, chunk), products.Data[i*square:], true)
+		for _, i := range needed {
+			kernels.Combine(rows, blockRows(q[i], chunk), products.Data[i*square:], true)
 		}
 		kernels.Inner(sum, rows, rows)
 	})
 	return c, Convert[float64](squares), err
+}
+
+// dropNegligible zeroes the square blocks of c that are not worth subtracting from
+// columns of unit length, and lists the others. Lanczos vectors lose their
+// orthogonality to few directions, so this often saves reading much of the basis.
+func dropNegligible[T Float](c Dense[T], unit bool) (needed []int) {
+	limit := T(Epsilon[T]())
+	for i := range c.Rows / c.Cols {
+		block := c.RowRange(i*c.Cols, (i+1)*c.Cols).Data
+		if unit && !slices.ContainsFunc(block, func(v T) bool { return !(-limit < v && v < limit) }) {
+			clear(block)
+		} else {
+			needed = append(needed, i)
+		}
+	}
+	return needed
 }
 
 // transform overwrites the block w with w·m.

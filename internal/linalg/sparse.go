@@ -21,7 +21,7 @@ type Sparse[T Float] struct {
 
 // NewSparse returns the operator of a, which it shares.
 func NewSparse[T Float](a csr.Matrix[T]) *Sparse[T] {
-	return &Sparse[T]{a: a, chunks: csr.Split(a.Offsets, csr.Grain/4)}
+	return &Sparse[T]{a: a, chunks: csr.Split(a.Offsets, csr.Grain)}
 }
 
 // Dims returns the shape of the matrix.
