@@ -36,7 +36,7 @@ type Options struct {
 // log-entropy with unit rows for documents, and smoothed PPMI for words.
 func DefaultWeighting(kind corpus.Kind) dsm.Reducer {
 	if kind == corpus.DocumentTerm {
-		return dsm.Pipeline{weighting.LogEntropy{}, weighting.Normalize{}}
+		return dsm.Pipeline{weighting.LogEntropy{}, weighting.Normalize{P: 2}}
 	}
 	return weighting.PPMI{Smoothing: 0.75}
 }
@@ -48,8 +48,8 @@ func Build(ctx context.Context, o Options, sources ...corpus.Source) (*Model, er
 	if err != nil {
 		return nil, err
 	}
-	model := &Model{counting: o.Counting, lexicon: counts.Lexicon, skipped: counts.Skipped}
-	common, err := dropRareWords(ctx, counts, o.Counting)
+	model := &Model{counting: o.Counting, lexicon: counts.Lexicon, floor: frequencyFloor(counts, o.Counting), skipped: counts.Skipped, index: new(lazyIndex)}
+	common, err := model.dropRareWords(ctx, counts.Matrix)
 	if err != nil {
 		return nil, err
 	}
@@ -93,37 +93,41 @@ func (s sizedSVD) Reduce(ctx context.Context, a mat.Matrix) (dsm.Model, error) {
 	return svd.Exact(s).Reduce(ctx, a)
 }
 
-// dropRareWords applies the default frequency limit. That depends on the size of
-// the corpus, which for a stream is known only after counting.
-func dropRareWords(ctx context.Context, counts *corpus.Counts, o corpus.Options) (*dsm.Matrix, error) {
-	floor := frequencyFloor(counts.Tokens, o.Kind)
-	const fewestWords = 100 // to be worth keeping on their own
-	frequencies := counts.Lexicon.Frequencies
-	if cmp.Or(o.MinCount, o.MinDocs, o.MaxTerms, len(o.Targets), len(o.Features)) > 0 ||
-		len(frequencies) < fewestWords || frequencies[fewestWords-1] < floor {
-		return counts.Matrix, nil
+// frequencyFloor returns the default frequency limit, or 0 if there is none. It
+// depends on the size of the corpus, which for a stream is known only after counting.
+func frequencyFloor(counts *corpus.Counts, o corpus.Options) (floor int64) {
+	switch {
+	case counts.Tokens < 10_000 || cmp.Or(o.MinCount, o.MinDocs, o.MaxTerms, len(o.Targets), len(o.Features)) > 0:
+		return 0
+	case counts.Tokens < 100_000 || o.Kind == corpus.DocumentTerm: // rare words are what tells documents apart
+		floor = 2
+	case counts.Tokens < 1_000_000:
+		floor = 3
+	default:
+		floor = 5
 	}
-	var common dsm.Selector = dsm.Where(func(line dsm.Line) bool {
-		i, ok := counts.Lexicon.Terms.Index(line.Label)
-		return !ok || frequencies[i] >= floor // a marked context is no word
-	})
-	switch o.Kind {
-	case corpus.DocumentTerm:
-		return counts.Matrix.Subset(ctx, nil, common)
-	case corpus.TermDocument:
-		return counts.Matrix.Subset(ctx, common, nil)
+	const fewestWords = 100 // that the limit may leave
+	if f := counts.Lexicon.Frequencies; len(f) < fewestWords || f[fewestWords-1] < floor {
+		return 0
 	}
-	return counts.Matrix.Subset(ctx, common, common)
+	return floor
 }
 
-func frequencyFloor(tokens int64, kind corpus.Kind) int64 {
+// isRare reports whether a label is a word that was counted but falls under the floor.
+func (m *Model) isRare(label string) bool {
+	i, ok := m.lexicon.Terms.Index(label)
+	return ok && m.lexicon.Frequencies[i] < m.floor
+}
+
+func (m *Model) dropRareWords(ctx context.Context, counts *dsm.Matrix) (*dsm.Matrix, error) {
+	common := dsm.Where(func(line dsm.Line) bool { return !m.isRare(line.Label) })
 	switch {
-	case tokens < 10_000:
-		return 1
-	case tokens < 100_000 || kind == corpus.DocumentTerm: // rare words are what tells documents apart
-		return 2
-	case tokens < 1_000_000:
-		return 3
+	case m.floor == 0:
+		return counts, nil
+	case m.counting.Kind == corpus.DocumentTerm:
+		return counts.Subset(ctx, nil, common)
+	case m.counting.Kind == corpus.TermDocument:
+		return counts.Subset(ctx, common, nil)
 	}
-	return 5
+	return counts.Subset(ctx, common, common)
 }

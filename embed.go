@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	"gonum.org/v1/gonum/blas/blas32"
 
@@ -33,14 +34,14 @@ func (m *Model) Embed(ctx context.Context, sources ...corpus.Source) (dsm.Vector
 		o.Kind, o.Subsample, o.Targets, o.Features = corpus.DocumentTerm, 0, nil, nil
 		lexicon = corpus.Lexicon{Terms: m.Vectors().RowLabels()}
 	}
-	counts, err := countAgainst(ctx, o, lexicon, sources)
+	counts, err := m.countAgainst(ctx, o, lexicon, sources)
 	if err != nil {
 		return nil, err
 	}
 	if ofWords {
-		return nonzero(meanVectors(ctx, counts, m.Vectors()))
+		return meanVectors(ctx, counts, m.Vectors())
 	}
-	return nonzero(m.Project(ctx, counts))
+	return m.Project(ctx, counts)
 }
 
 // EmbedWords returns a vector for each distinct word of new text, from its
@@ -50,11 +51,11 @@ func (m *Model) EmbedWords(ctx context.Context, sources ...corpus.Source) (dsm.V
 	if kind := m.counting.Kind; kind == corpus.DocumentTerm || kind == corpus.TermDocument {
 		return nil, fmt.Errorf("semspace: a %s model cannot place words by their contexts: %w", kind, errors.ErrUnsupported)
 	}
-	counts, err := countAgainst(ctx, m.counting, m.lexicon, sources)
+	counts, err := m.countAgainst(ctx, m.counting, m.lexicon, sources)
 	if err != nil {
 		return nil, err
 	}
-	return nonzero(m.Project(ctx, counts))
+	return m.Project(ctx, counts)
 }
 
 // WithUnit returns a model that shares all with m but cuts new text into other
@@ -65,7 +66,7 @@ func (m *Model) WithUnit(unit corpus.Unit) *Model {
 	return &with
 }
 
-func countAgainst(ctx context.Context, o corpus.Options, lexicon corpus.Lexicon, sources []corpus.Source) (*dsm.Matrix, error) {
+func (m *Model) countAgainst(ctx context.Context, o corpus.Options, lexicon corpus.Lexicon, sources []corpus.Source) (*dsm.Matrix, error) {
 	if lexicon.Terms == nil {
 		return nil, fmt.Errorf("semspace: the model was fitted to a matrix, so it cannot read text: %w", errors.ErrUnsupported)
 	}
@@ -77,29 +78,11 @@ func countAgainst(ctx context.Context, o corpus.Options, lexicon corpus.Lexicon,
 	if err != nil {
 		return nil, err
 	}
-	if counts.Matrix.NNZ() == 0 {
+	_, columns, _ := counts.Matrix.Raw()
+	if !slices.ContainsFunc(columns, func(j int32) bool { return !m.isRare(counts.Matrix.ColLabels().Label(int(j))) }) {
 		return nil, ErrNoKnownWords
 	}
 	return counts.Matrix, nil
-}
-
-// nonzero refuses vectors that are all zero. They come from words that were
-// counted but were too rare for the model.
-func nonzero(v dsm.Vectors, err error) (dsm.Vectors, error) {
-	if err != nil {
-		return nil, err
-	}
-	rows, cols := v.Dims()
-	if sparse, ok := v.(*dsm.Matrix); ok && sparse.NNZ() > 0 {
-		return v, nil
-	} else if !ok {
-		for k := range rows * cols {
-			if v.At(k/cols, k%cols) != 0 {
-				return v, nil
-			}
-		}
-	}
-	return nil, ErrNoKnownWords
 }
 
 // meanVectors returns, for each row of counts, the mean of the vectors that it counts.

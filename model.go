@@ -15,11 +15,15 @@ import (
 type Model struct {
 	counting  corpus.Options
 	lexicon   corpus.Lexicon // empty if the model was fitted to a matrix
+	floor     int64          // terms of the lexicon that are less frequent have no row or column
 	reduction dsm.Model
+	index     *lazyIndex
 	skipped   []corpus.Skip
 }
 
 var _ dsm.Recorder = (*Model)(nil)
+
+func newModel(reduction dsm.Model) *Model { return &Model{reduction: reduction, index: new(lazyIndex)} }
 
 // Vectors returns a vector for each word, or each document, of the corpus.
 func (m *Model) Vectors() dsm.Vectors { return m.reduction.Vectors() }

@@ -14,6 +14,12 @@ import (
 
 const textKind = "text"
 
+// textOptions are the options of a record of that kind.
+type textOptions struct {
+	Counting corpus.Options `json:"counting"`
+	Floor    int64          `json:"frequency_floor,omitempty"`
+}
+
 // Save writes the model, with its tokenizer and counting options, to a .npz file.
 // The file is replaced only once the new one is complete.
 func (m *Model) Save(ctx context.Context, path string) error { return dsm.SaveModel(ctx, path, m) }
@@ -37,7 +43,7 @@ func Wrap(m dsm.Model) (*Model, error) {
 	if model, ok := m.(*Model); ok {
 		return model, nil
 	}
-	return &Model{reduction: m}, nil
+	return newModel(m), nil
 }
 
 // Decoders returns the decoders of every built-in model, for [dsm.ReadModel] or
@@ -59,7 +65,7 @@ func (m *Model) Record() (*dsm.Record, error) {
 	r.Vocabs = map[string]*dsm.Vocab{"terms": m.lexicon.Terms}
 	r.Arrays = map[string]dsm.Array{"term_frequencies": dsm.NewArray(m.lexicon.Frequencies)}
 	var err error
-	r.Options, err = json.Marshal(m.counting)
+	r.Options, err = json.Marshal(textOptions{m.counting, m.floor})
 	return r, err
 }
 
@@ -67,15 +73,17 @@ func decodeText(_ context.Context, r *dsm.Record) (_ dsm.Model, err error) {
 	if len(r.Steps) != 1 || r.Steps[0].Vectors() == nil {
 		return nil, errors.New("it needs one step, with vectors")
 	}
-	m := &Model{reduction: r.Steps[0], lexicon: corpus.Lexicon{Terms: r.Vocabs["terms"]}}
-	if m.lexicon.Terms == nil {
+	m := newModel(r.Steps[0])
+	if m.lexicon.Terms = r.Vocabs["terms"]; m.lexicon.Terms == nil {
 		return m, nil
 	}
 	if m.lexicon.Frequencies, err = dsm.ArrayOf[int64](r, "term_frequencies", m.lexicon.Terms.Len()); err != nil {
 		return nil, err
 	}
-	if err := json.Unmarshal(r.Options, &m.counting); err != nil {
+	var o textOptions
+	if err := json.Unmarshal(r.Options, &o); err != nil {
 		return nil, err
 	}
+	m.counting, m.floor = o.Counting, o.Floor
 	return m, m.counting.Validate()
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/alecthomas/kong"
 
 	"github.com/semspace/semspace/dsm/format"
+	"github.com/semspace/semspace/similarity"
 	"github.com/semspace/semspace/weighting"
 )
 
@@ -40,6 +41,7 @@ func choices() kong.Vars {
 	return kong.Vars{
 		"formats":  list(format.Formats()),
 		"scores":   list(scoreNames()),
+		"measures": list(similarity.Measures()),
 		"tfs":      list(weighting.TFs()),
 		"idfs":     list(weighting.IDFs()),
 		"variants": list(weighting.BM25Variants()),

@@ -23,14 +23,14 @@ const (
 )
 
 type commandLine struct {
-	Build   buildCmd   `cmd:"" help:"Turn text into a model: count, weight and reduce, with good defaults."`
-	Count   countCmd   `cmd:"" help:"Turn text into a matrix of counts."`
-	Weight  weightCmd  `cmd:"" help:"Weight, select or rescale the cells of a matrix."`
-	Reduce  reduceCmd  `cmd:"" help:"Factorize a matrix into a model of few dimensions."`
-	Project projectCmd `cmd:"" help:"Place new text or new rows in the space of a model."`
-	//Neighbors neighborsCmd `cmd:"" aliases:"neighbours" help:"List the rows that are most like the given ones."`
-	Convert convertCmd `cmd:"" help:"Write a matrix or vectors in another format, or parts and sums of them."`
-	Info    infoCmd    `cmd:"" help:"Describe a matrix, vectors or a model."`
+	Build     buildCmd     `cmd:"" help:"Turn text into a model: count, weight and reduce, with good defaults."`
+	Count     countCmd     `cmd:"" help:"Turn text into a matrix of counts."`
+	Weight    weightCmd    `cmd:"" help:"Weight, select or rescale the cells of a matrix."`
+	Reduce    reduceCmd    `cmd:"" help:"Factorize a matrix into a model of few dimensions."`
+	Project   projectCmd   `cmd:"" help:"Place new text or new rows in the space of a model."`
+	Neighbors neighborsCmd `cmd:"" aliases:"neighbours" help:"List the rows that are most like the given ones."`
+	Convert   convertCmd   `cmd:"" help:"Write a matrix or vectors in another format, or parts and sums of them."`
+	Info      infoCmd      `cmd:"" help:"Describe a matrix, vectors or a model."`
 
 	JSON    bool        `help:"Print the result as JSON."`
 	Quiet   bool        `short:"q" help:"Show neither progress nor a summary."`

@@ -2,7 +2,6 @@ package main
 
 import (
 	"context"
-	"errors"
 	"fmt"
 
 	"github.com/semspace/semspace"
@@ -37,10 +36,8 @@ func (cmd *projectCmd) Run(ctx context.Context, c *console) error {
 		return err
 	}
 	rows, _ := v.Dims()
-	if zeros := zeroRows(v); zeros == rows {
-		return errors.New("every vector is zero: the rows are empty, or the model knows none of their columns (see --transpose)")
-	} else if zeros > 0 {
-		c.warn("%d of the %d vectors are zero: the model knows nothing that their rows hold", zeros, rows)
+	if zeros := zeroRows(v); zeros > 0 {
+		c.warn("%d of the %d vectors are zero, as for a row with no word or column that the model knows", zeros, rows)
 	}
 	return out.writeVectors(ctx, v)
 }
