@@ -94,6 +94,23 @@ func TestInspectFindsAValueInAnyPlace(t *testing.T) {
 	}
 }
 
+func TestCopyNonzeroInPlace(t *testing.T) {
+	random := rand.New(rand.NewPCG(3, 4))
+	for size := range 70 {
+		var columns, wantColumns []int32
+		var values, wantValues []float64
+		for j := range int32(size) {
+			v := []float64{0, math.Copysign(0, -1), -2, math.SmallestNonzeroFloat64}[random.IntN(4)]
+			if columns, values = append(columns, j), append(values, v); v != 0 {
+				wantColumns, wantValues = append(wantColumns, j), append(wantValues, v)
+			}
+		}
+		if n := copyNonzero(columns, values, columns, values); !slices.Equal(columns[:n], wantColumns) || !slices.Equal(values[:n], wantValues) {
+			t.Errorf("got %v in %v, want %v in %v", values[:n], columns[:n], wantValues, wantColumns)
+		}
+	}
+}
+
 func BenchmarkStructure(b *testing.B) {
 	m := randomMatrix[float64](50_000, 50_000, 20)
 	b.Run("Transpose", func(b *testing.B) {

@@ -63,10 +63,9 @@ func Map(ctx context.Context, m Matrix[float64], fn, reject func(i int, out []fl
 }
 
 // copyNonzero copies the nonzero cells, which it may do in place, and returns their number.
-//
-//go:noinline
-func copyNonzero(toColumns []int32, toValues []float64, columns []int32, values []float64) (n int) {
-	toValues, values = toValues[:len(toColumns)], values[:len(columns)]
+func copyNonzero(toColumns []int32, toValues []float64, columns []int32, values []float64) int {
+	done, n := copyNonzeroFast(toColumns, toValues, columns, values)
+	toValues, columns, values = toValues[:len(toColumns)], columns[done:], values[done:len(columns)]
 	for k, j := range columns {
 		v := values[k]
 		toColumns[n], toValues[n] = j, v

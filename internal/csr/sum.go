@@ -106,13 +106,13 @@ func (s *Summer) Count(terms []Term) (n int) {
 		s.sortAll(terms)
 		return len(slices.CompactFunc(s.keys, func(a, b uint64) bool { return a>>32 == b>>32 }))
 	case byScanning:
-		flags := append(s.flags[:0], make([]byte, s.Cols)...)
+		s.flags = append(s.flags[:0], make([]byte, s.Cols)...)
+		flags := s.flags
 		for i := range terms {
 			for _, j := range terms[i].Columns {
 				flags[j] = 1
 			}
 		}
-		s.flags = flags
 		return bytes.Count(flags, []byte{1})
 	}
 	s.markAll(terms)

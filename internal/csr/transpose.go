@@ -44,19 +44,21 @@ func (m Matrix[T]) Transpose(ctx context.Context) (Matrix[T], error) {
 			if i%1024 == 0 && ctx.Err() != nil {
 				return ctx.Err()
 			}
-			columns, values := m.Row(i)
-			t.place(cursors[p], int32(i), columns, values)
+			if !placeFast(&t, &m, i, cursors[p]) {
+				placeRow(&t, &m, i, cursors[p])
+			}
 		}
 		return nil
 	})
 }
 
-// place appends a cell in column i to each of the given rows, at their cursors.
-func (m *Matrix[T]) place(cursors []int, i int32, rows []int32, values []T) {
-	toColumns, toValues := m.Columns, m.Values[:len(m.Columns)]
-	for k, j := range rows[:len(values)] {
+// placeRow sends the cells of row i of m to the cursors of their columns in t.
+func placeRow[T Float](t, m *Matrix[T], i int, cursors []int) {
+	columns, values := m.Row(i)
+	toColumns, toValues := t.Columns, t.Values
+	for k, j := range columns {
 		at := cursors[j]
 		cursors[j] = at + 1
-		toColumns[at], toValues[at] = i, values[k]
+		toColumns[at], toValues[at] = int32(i), values[k]
 	}
 }
