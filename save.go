@@ -4,7 +4,10 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"maps"
+	"slices"
+	"unicode/utf8"
 
 	"github.com/semspace/semspace/dsm"
 	"github.com/semspace/semspace/dsm/corpus"
@@ -61,6 +64,11 @@ func (m *Model) Record() (*dsm.Record, error) {
 	r := &dsm.Record{Kind: textKind, Steps: []dsm.Model{m.reduction}}
 	if m.lexicon.Terms == nil {
 		return r, nil
+	}
+	for _, word := range slices.Concat(m.counting.Phrases, m.counting.StopWords, m.counting.Targets, m.counting.Features) {
+		if !utf8.ValidString(word) { // JSON would change it
+			return nil, fmt.Errorf("the listed word %q is not valid UTF-8", word)
+		}
 	}
 	r.Vocabs = map[string]*dsm.Vocab{"terms": m.lexicon.Terms}
 	r.Arrays = map[string]dsm.Array{"term_frequencies": dsm.NewArray(m.lexicon.Frequencies)}

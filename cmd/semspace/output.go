@@ -9,6 +9,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/semspace/semspace/dsm"
 	"github.com/semspace/semspace/dsm/format"
@@ -55,6 +56,8 @@ func (f writeFlags) prepare(c *console, path string, inputs []string) (*output, 
 		}
 	}
 	switch {
+	case o.options.Format == format.UCI && f.OutColLabels == "" && path != stream && isCompressedAmong(path, inputs):
+		return nil, usagef("writing %s would overwrite the vocabulary of the input; choose another name", path)
 	case path == stream && f.To == "":
 		return nil, usagef("standard output needs a format: add --to with one of %s", list(format.Formats()))
 	case path == stream && c.json:
@@ -94,6 +97,16 @@ func (c *console) checkNotRead(path string, inputs []string, searchFolders bool)
 		}
 	}
 	return nil
+}
+
+// isCompressedAmong reports whether path differs from an input at most in its
+// compression. Two such UCI files have one vocabulary file.
+func isCompressedAmong(path string, inputs []string) bool {
+	plain := func(path string) string {
+		absolute, _ := filepath.Abs(textio.TrimCompression(path))
+		return absolute
+	}
+	return slices.ContainsFunc(inputs, func(input string) bool { return plain(input) == plain(path) })
 }
 
 // checkLabels fails now if the labels that the result will have could not be written later.
@@ -174,6 +187,5 @@ func (o *output) summarize(v dsm.Vectors, m dsm.Model) error {
 	if rows, cols := v.Dims(); !o.console.quiet {
 		o.console.warn("wrote %s, %d × %d", o.path, rows, cols)
 	}
-	o.console.clearProgress()
 	return nil
 }

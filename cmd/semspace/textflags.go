@@ -5,8 +5,10 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"regexp"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/semspace/semspace/dsm/corpus"
 	"github.com/semspace/semspace/internal/textio"
@@ -127,10 +129,29 @@ func (t textFlags) open(ctx context.Context, c *console, seed uint64) (o corpus.
 		if *lists[i], err = c.readList(ctx, path, t.Encoding); err != nil {
 			return o, nil, err
 		}
+		if err := t.checkList(*lists[i]); err != nil {
+			return o, nil, fmt.Errorf("%s: %w", path, err)
+		}
 	}
 	sources, err = t.Source.sources(ctx, c, t.Corpus, t.Encoding)
 	return o, sources, err
 }
+
+// checkList refuses entries that were not meant as one term, and would match nothing.
+func (t textFlags) checkList(entries []string) error {
+	for _, entry := range entries {
+		if !utf8.ValidString(entry) && t.Encoding == "" {
+			return fmt.Errorf("%.40q is not UTF-8; name the encoding with --encoding", entry)
+		}
+		if severalFields.MatchString(entry) {
+			return fmt.Errorf("%.40q holds several fields; put one term on each line", entry)
+		}
+	}
+	return nil
+}
+
+// severalFields passes over a separator between digits, as in 1,000, and one that is a term itself.
+var severalFields = regexp.MustCompile(`\t|\pL"?[,;]`)
 
 // readList returns the entries of a file that has one on each line, or nil if path is "".
 func (c *console) readList(ctx context.Context, path, encoding string) ([]string, error) {
