@@ -164,7 +164,7 @@ func (w *worker) readForeign(v *vector, from dsm.Vectors, i int) error {
 		}
 	case *dsm.Space:
 		v.values = sized(v.values, cols)
-		kernel.Widen(v.values, from.Row(i))
+		kernel.Scale(v.values, from.Row(i), 1)
 	default:
 		w.foreign.Lock()
 		defer w.foreign.Unlock()

@@ -12,7 +12,7 @@ import (
 
 // guarded copies s to memory between two inaccessible pages, flush against the
 // later one or the earlier one, so that a stray access faults.
-func guarded[E int | int32 | Float](t *testing.T, s []E, atEnd bool) []E {
+func guarded[E int | int8 | uint8 | int32 | Float](t *testing.T, s []E, atEnd bool) []E {
 	t.Helper()
 	page, size := os.Getpagesize(), len(s)*int(unsafe.Sizeof(E(0)))
 	inner := (size/page + 1) * page

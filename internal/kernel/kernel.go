@@ -83,7 +83,7 @@ func setOf[T Float](impl *implementation) *Set[T] {
 func Name() string { return best.name }
 
 // need panics unless s has n elements.
-func need[E int32 | Float](s []E, n int) {
+func need[E int8 | uint8 | int32 | Float](s []E, n int) {
 	if len(s) < n {
 		panic("kernel: slice too short")
 	}

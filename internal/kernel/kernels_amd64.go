@@ -80,6 +80,42 @@ func rotateStripF64AVX2(strip []float64, rotations []float64)
 func reflectStripF64AVX2(strip []float64, x []float64)
 
 //go:noescape
+func foldProductF64AVX2(x []float64, y []float64) float64
+
+//go:noescape
+func foldSquaredGapF64AVX2(x []float64, y []float64) float64
+
+//go:noescape
+func foldGapF64AVX2(x []float64, y []float64) float64
+
+//go:noescape
+func foldLargestGapF64AVX2(x []float64, y []float64) float64
+
+//go:noescape
+func foldLesserF64AVX2(x []float64, y []float64) float64
+
+//go:noescape
+func foldGreaterF64AVX2(x []float64, y []float64) float64
+
+//go:noescape
+func foldRelativeGapF64AVX2(x []float64, y []float64) float64
+
+//go:noescape
+func foldDivergenceF64AVX2(x []float64, y []float64) float64
+
+//go:noescape
+func wholePowerGapF64AVX2(x []float64, y []float64, scale float64, p int) float64
+
+//go:noescape
+func powerGapF64AVX2(x []float64, y []float64, scale float64, p float64) float64
+
+//go:noescape
+func screen1F32AVX2(high *[6][64]float32, passed *[6]uint64, rows []uint8, panel *[4][64]float32, codes []int8, queries [][5]float32, depth int)
+
+//go:noescape
+func screen6F32AVX2(high *[6][64]float32, passed *[6]uint64, rows []uint8, panel *[4][64]float32, codes []int8, queries [][5]float32, depth int)
+
+//go:noescape
 func gatherF32AVX512(offsets []int, columns []int32, values []float32, x []float32, mid []float32, sum []float32, ahead int)
 
 //go:noescape
@@ -171,3 +207,45 @@ func rotateStripF64AVX512(strip []float64, rotations []float64)
 
 //go:noescape
 func reflectStripF64AVX512(strip []float64, x []float64)
+
+//go:noescape
+func foldProductF64AVX512(x []float64, y []float64) float64
+
+//go:noescape
+func foldSquaredGapF64AVX512(x []float64, y []float64) float64
+
+//go:noescape
+func foldGapF64AVX512(x []float64, y []float64) float64
+
+//go:noescape
+func foldLargestGapF64AVX512(x []float64, y []float64) float64
+
+//go:noescape
+func foldLesserF64AVX512(x []float64, y []float64) float64
+
+//go:noescape
+func foldGreaterF64AVX512(x []float64, y []float64) float64
+
+//go:noescape
+func foldRelativeGapF64AVX512(x []float64, y []float64) float64
+
+//go:noescape
+func foldDivergenceF64AVX512(x []float64, y []float64) float64
+
+//go:noescape
+func wholePowerGapF64AVX512(x []float64, y []float64, scale float64, p int) float64
+
+//go:noescape
+func powerGapF64AVX512(x []float64, y []float64, scale float64, p float64) float64
+
+//go:noescape
+func screen1F32AVX512(high *[6][64]float32, passed *[6]uint64, rows []uint8, panel *[4][64]float32, codes []int8, queries [][5]float32, depth int)
+
+//go:noescape
+func screen1VNNIF32AVX512(high *[6][64]float32, passed *[6]uint64, rows []uint8, panel *[4][64]float32, codes []int8, queries [][5]float32, depth int)
+
+//go:noescape
+func screen6F32AVX512(high *[6][64]float32, passed *[6]uint64, rows []uint8, panel *[4][64]float32, codes []int8, queries [][5]float32, depth int)
+
+//go:noescape
+func screen6VNNIF32AVX512(high *[6][64]float32, passed *[6]uint64, rows []uint8, panel *[4][64]float32, codes []int8, queries [][5]float32, depth int)

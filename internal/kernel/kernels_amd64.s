@@ -2831,6 +2831,2260 @@ subtract_done:
 	VZEROUPPER
 	RET
 
+// func foldProductF64AVX2(x []float64, y []float64) float64
+// Requires: AVX, FMA3, SSE2
+TEXT ·foldProductF64AVX2(SB), NOSPLIT, $0-56
+	MOVQ   x_base+0(FP), AX
+	MOVQ   y_base+24(FP), CX
+	MOVQ   x_len+8(FP), DX
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	SUBQ   $0x00000010, DX
+	JL     vectors0_done
+
+vectors0:
+	VMOVUPD     (AX), Y6
+	VMOVUPD     (CX), Y7
+	VFMADD231PD Y6, Y7, Y2
+	VMOVUPD     32(AX), Y6
+	VMOVUPD     32(CX), Y7
+	VFMADD231PD Y6, Y7, Y3
+	VMOVUPD     64(AX), Y6
+	VMOVUPD     64(CX), Y7
+	VFMADD231PD Y6, Y7, Y4
+	VMOVUPD     96(AX), Y6
+	VMOVUPD     96(CX), Y7
+	VFMADD231PD Y6, Y7, Y5
+	ADDQ        $+128, AX
+	ADDQ        $+128, CX
+	SUBQ        $0x00000010, DX
+	JGE         vectors0
+
+vectors0_done:
+	ADDQ $0x00000010, DX
+	SUBQ $0x00000004, DX
+	JL   vectors1_done
+
+vectors1:
+	VMOVUPD     (AX), Y6
+	VMOVUPD     (CX), Y7
+	VFMADD231PD Y6, Y7, Y2
+	ADDQ        $+32, AX
+	ADDQ        $+32, CX
+	SUBQ        $0x00000004, DX
+	JGE         vectors1
+
+vectors1_done:
+	ADDQ        $0x00000004, DX
+	TESTQ       DX, DX
+	JZ          total
+	LEAQ        foldProductConstantsAVX2<>+32(SB), BX
+	NEGQ        DX
+	VMOVUPD     (BX)(DX*8), Y1
+	VMASKMOVPD  (AX), Y1, Y6
+	VMASKMOVPD  (CX), Y1, Y7
+	VFMADD231PD Y6, Y7, Y5
+
+total:
+	VADDPD       Y3, Y2, Y2
+	VADDPD       Y4, Y2, Y2
+	VADDPD       Y5, Y2, Y2
+	VEXTRACTF128 $0x01, Y2, X6
+	VADDPD       X6, X2, X2
+	VUNPCKHPD    X2, X2, X6
+	VADDPD       X6, X2, X2
+	MOVSD        X2, ret+48(FP)
+	VZEROUPPER
+	RET
+
+DATA foldProductConstantsAVX2<>+0(SB)/8, $-1
+DATA foldProductConstantsAVX2<>+8(SB)/8, $-1
+DATA foldProductConstantsAVX2<>+16(SB)/8, $-1
+DATA foldProductConstantsAVX2<>+24(SB)/8, $-1
+DATA foldProductConstantsAVX2<>+32(SB)/8, $+0
+DATA foldProductConstantsAVX2<>+40(SB)/8, $+0
+DATA foldProductConstantsAVX2<>+48(SB)/8, $+0
+DATA foldProductConstantsAVX2<>+56(SB)/8, $+0
+GLOBL foldProductConstantsAVX2<>(SB), RODATA|NOPTR, $64
+
+// func foldSquaredGapF64AVX2(x []float64, y []float64) float64
+// Requires: AVX, FMA3, SSE2
+TEXT ·foldSquaredGapF64AVX2(SB), NOSPLIT, $0-56
+	MOVQ   x_base+0(FP), AX
+	MOVQ   y_base+24(FP), CX
+	MOVQ   x_len+8(FP), DX
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	SUBQ   $0x00000010, DX
+	JL     vectors0_done
+
+vectors0:
+	VMOVUPD     (AX), Y6
+	VMOVUPD     (CX), Y7
+	VSUBPD      Y7, Y6, Y6
+	VFMADD231PD Y6, Y6, Y2
+	VMOVUPD     32(AX), Y6
+	VMOVUPD     32(CX), Y7
+	VSUBPD      Y7, Y6, Y6
+	VFMADD231PD Y6, Y6, Y3
+	VMOVUPD     64(AX), Y6
+	VMOVUPD     64(CX), Y7
+	VSUBPD      Y7, Y6, Y6
+	VFMADD231PD Y6, Y6, Y4
+	VMOVUPD     96(AX), Y6
+	VMOVUPD     96(CX), Y7
+	VSUBPD      Y7, Y6, Y6
+	VFMADD231PD Y6, Y6, Y5
+	ADDQ        $+128, AX
+	ADDQ        $+128, CX
+	SUBQ        $0x00000010, DX
+	JGE         vectors0
+
+vectors0_done:
+	ADDQ $0x00000010, DX
+	SUBQ $0x00000004, DX
+	JL   vectors1_done
+
+vectors1:
+	VMOVUPD     (AX), Y6
+	VMOVUPD     (CX), Y7
+	VSUBPD      Y7, Y6, Y6
+	VFMADD231PD Y6, Y6, Y2
+	ADDQ        $+32, AX
+	ADDQ        $+32, CX
+	SUBQ        $0x00000004, DX
+	JGE         vectors1
+
+vectors1_done:
+	ADDQ        $0x00000004, DX
+	TESTQ       DX, DX
+	JZ          total
+	LEAQ        foldSquaredGapConstantsAVX2<>+32(SB), BX
+	NEGQ        DX
+	VMOVUPD     (BX)(DX*8), Y1
+	VMASKMOVPD  (AX), Y1, Y6
+	VMASKMOVPD  (CX), Y1, Y7
+	VSUBPD      Y7, Y6, Y6
+	VFMADD231PD Y6, Y6, Y5
+
+total:
+	VADDPD       Y3, Y2, Y2
+	VADDPD       Y4, Y2, Y2
+	VADDPD       Y5, Y2, Y2
+	VEXTRACTF128 $0x01, Y2, X6
+	VADDPD       X6, X2, X2
+	VUNPCKHPD    X2, X2, X6
+	VADDPD       X6, X2, X2
+	MOVSD        X2, ret+48(FP)
+	VZEROUPPER
+	RET
+
+DATA foldSquaredGapConstantsAVX2<>+0(SB)/8, $-1
+DATA foldSquaredGapConstantsAVX2<>+8(SB)/8, $-1
+DATA foldSquaredGapConstantsAVX2<>+16(SB)/8, $-1
+DATA foldSquaredGapConstantsAVX2<>+24(SB)/8, $-1
+DATA foldSquaredGapConstantsAVX2<>+32(SB)/8, $+0
+DATA foldSquaredGapConstantsAVX2<>+40(SB)/8, $+0
+DATA foldSquaredGapConstantsAVX2<>+48(SB)/8, $+0
+DATA foldSquaredGapConstantsAVX2<>+56(SB)/8, $+0
+GLOBL foldSquaredGapConstantsAVX2<>(SB), RODATA|NOPTR, $64
+
+// func foldGapF64AVX2(x []float64, y []float64) float64
+// Requires: AVX, SSE2
+TEXT ·foldGapF64AVX2(SB), NOSPLIT, $0-56
+	VBROADCASTSD foldGapConstantsAVX2<>+64(SB), Y0
+	MOVQ         x_base+0(FP), AX
+	MOVQ         y_base+24(FP), CX
+	MOVQ         x_len+8(FP), DX
+	VXORPS       Y2, Y2, Y2
+	VXORPS       Y3, Y3, Y3
+	VXORPS       Y4, Y4, Y4
+	VXORPS       Y5, Y5, Y5
+	SUBQ         $0x00000010, DX
+	JL           vectors0_done
+
+vectors0:
+	VMOVUPD (AX), Y6
+	VMOVUPD (CX), Y7
+	VSUBPD  Y7, Y6, Y6
+	VANDPD  Y0, Y6, Y6
+	VADDPD  Y6, Y2, Y2
+	VMOVUPD 32(AX), Y6
+	VMOVUPD 32(CX), Y7
+	VSUBPD  Y7, Y6, Y6
+	VANDPD  Y0, Y6, Y6
+	VADDPD  Y6, Y3, Y3
+	VMOVUPD 64(AX), Y6
+	VMOVUPD 64(CX), Y7
+	VSUBPD  Y7, Y6, Y6
+	VANDPD  Y0, Y6, Y6
+	VADDPD  Y6, Y4, Y4
+	VMOVUPD 96(AX), Y6
+	VMOVUPD 96(CX), Y7
+	VSUBPD  Y7, Y6, Y6
+	VANDPD  Y0, Y6, Y6
+	VADDPD  Y6, Y5, Y5
+	ADDQ    $+128, AX
+	ADDQ    $+128, CX
+	SUBQ    $0x00000010, DX
+	JGE     vectors0
+
+vectors0_done:
+	ADDQ $0x00000010, DX
+	SUBQ $0x00000004, DX
+	JL   vectors1_done
+
+vectors1:
+	VMOVUPD (AX), Y6
+	VMOVUPD (CX), Y7
+	VSUBPD  Y7, Y6, Y6
+	VANDPD  Y0, Y6, Y6
+	VADDPD  Y6, Y2, Y2
+	ADDQ    $+32, AX
+	ADDQ    $+32, CX
+	SUBQ    $0x00000004, DX
+	JGE     vectors1
+
+vectors1_done:
+	ADDQ       $0x00000004, DX
+	TESTQ      DX, DX
+	JZ         total
+	LEAQ       foldGapConstantsAVX2<>+32(SB), BX
+	NEGQ       DX
+	VMOVUPD    (BX)(DX*8), Y1
+	VMASKMOVPD (AX), Y1, Y6
+	VMASKMOVPD (CX), Y1, Y7
+	VSUBPD     Y7, Y6, Y6
+	VANDPD     Y0, Y6, Y6
+	VADDPD     Y6, Y5, Y5
+
+total:
+	VADDPD       Y3, Y2, Y2
+	VADDPD       Y4, Y2, Y2
+	VADDPD       Y5, Y2, Y2
+	VEXTRACTF128 $0x01, Y2, X6
+	VADDPD       X6, X2, X2
+	VUNPCKHPD    X2, X2, X6
+	VADDPD       X6, X2, X2
+	MOVSD        X2, ret+48(FP)
+	VZEROUPPER
+	RET
+
+DATA foldGapConstantsAVX2<>+0(SB)/8, $-1
+DATA foldGapConstantsAVX2<>+8(SB)/8, $-1
+DATA foldGapConstantsAVX2<>+16(SB)/8, $-1
+DATA foldGapConstantsAVX2<>+24(SB)/8, $-1
+DATA foldGapConstantsAVX2<>+32(SB)/8, $+0
+DATA foldGapConstantsAVX2<>+40(SB)/8, $+0
+DATA foldGapConstantsAVX2<>+48(SB)/8, $+0
+DATA foldGapConstantsAVX2<>+56(SB)/8, $+0
+DATA foldGapConstantsAVX2<>+64(SB)/8, $0x7fffffffffffffff
+GLOBL foldGapConstantsAVX2<>(SB), RODATA|NOPTR, $72
+
+// func foldLargestGapF64AVX2(x []float64, y []float64) float64
+// Requires: AVX, SSE2
+TEXT ·foldLargestGapF64AVX2(SB), NOSPLIT, $0-56
+	VBROADCASTSD foldLargestGapConstantsAVX2<>+64(SB), Y0
+	MOVQ         x_base+0(FP), AX
+	MOVQ         y_base+24(FP), CX
+	MOVQ         x_len+8(FP), DX
+	VXORPS       Y2, Y2, Y2
+	VXORPS       Y3, Y3, Y3
+	VXORPS       Y4, Y4, Y4
+	VXORPS       Y5, Y5, Y5
+	SUBQ         $0x00000010, DX
+	JL           vectors0_done
+
+vectors0:
+	VMOVUPD (AX), Y6
+	VMOVUPD (CX), Y7
+	VSUBPD  Y7, Y6, Y6
+	VANDPD  Y0, Y6, Y6
+	VMAXPD  Y6, Y2, Y2
+	VMOVUPD 32(AX), Y6
+	VMOVUPD 32(CX), Y7
+	VSUBPD  Y7, Y6, Y6
+	VANDPD  Y0, Y6, Y6
+	VMAXPD  Y6, Y3, Y3
+	VMOVUPD 64(AX), Y6
+	VMOVUPD 64(CX), Y7
+	VSUBPD  Y7, Y6, Y6
+	VANDPD  Y0, Y6, Y6
+	VMAXPD  Y6, Y4, Y4
+	VMOVUPD 96(AX), Y6
+	VMOVUPD 96(CX), Y7
+	VSUBPD  Y7, Y6, Y6
+	VANDPD  Y0, Y6, Y6
+	VMAXPD  Y6, Y5, Y5
+	ADDQ    $+128, AX
+	ADDQ    $+128, CX
+	SUBQ    $0x00000010, DX
+	JGE     vectors0
+
+vectors0_done:
+	ADDQ $0x00000010, DX
+	SUBQ $0x00000004, DX
+	JL   vectors1_done
+
+vectors1:
+	VMOVUPD (AX), Y6
+	VMOVUPD (CX), Y7
+	VSUBPD  Y7, Y6, Y6
+	VANDPD  Y0, Y6, Y6
+	VMAXPD  Y6, Y2, Y2
+	ADDQ    $+32, AX
+	ADDQ    $+32, CX
+	SUBQ    $0x00000004, DX
+	JGE     vectors1
+
+vectors1_done:
+	ADDQ       $0x00000004, DX
+	TESTQ      DX, DX
+	JZ         total
+	LEAQ       foldLargestGapConstantsAVX2<>+32(SB), BX
+	NEGQ       DX
+	VMOVUPD    (BX)(DX*8), Y1
+	VMASKMOVPD (AX), Y1, Y6
+	VMASKMOVPD (CX), Y1, Y7
+	VSUBPD     Y7, Y6, Y6
+	VANDPD     Y0, Y6, Y6
+	VMAXPD     Y6, Y5, Y5
+
+total:
+	VMAXPD       Y3, Y2, Y2
+	VMAXPD       Y4, Y2, Y2
+	VMAXPD       Y5, Y2, Y2
+	VEXTRACTF128 $0x01, Y2, X6
+	VMAXPD       X6, X2, X2
+	VUNPCKHPD    X2, X2, X6
+	VMAXPD       X6, X2, X2
+	MOVSD        X2, ret+48(FP)
+	VZEROUPPER
+	RET
+
+DATA foldLargestGapConstantsAVX2<>+0(SB)/8, $-1
+DATA foldLargestGapConstantsAVX2<>+8(SB)/8, $-1
+DATA foldLargestGapConstantsAVX2<>+16(SB)/8, $-1
+DATA foldLargestGapConstantsAVX2<>+24(SB)/8, $-1
+DATA foldLargestGapConstantsAVX2<>+32(SB)/8, $+0
+DATA foldLargestGapConstantsAVX2<>+40(SB)/8, $+0
+DATA foldLargestGapConstantsAVX2<>+48(SB)/8, $+0
+DATA foldLargestGapConstantsAVX2<>+56(SB)/8, $+0
+DATA foldLargestGapConstantsAVX2<>+64(SB)/8, $0x7fffffffffffffff
+GLOBL foldLargestGapConstantsAVX2<>(SB), RODATA|NOPTR, $72
+
+// func foldLesserF64AVX2(x []float64, y []float64) float64
+// Requires: AVX, SSE2
+TEXT ·foldLesserF64AVX2(SB), NOSPLIT, $0-56
+	MOVQ   x_base+0(FP), AX
+	MOVQ   y_base+24(FP), CX
+	MOVQ   x_len+8(FP), DX
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	SUBQ   $0x00000010, DX
+	JL     vectors0_done
+
+vectors0:
+	VMOVUPD (AX), Y6
+	VMOVUPD (CX), Y7
+	VMINPD  Y7, Y6, Y6
+	VADDPD  Y6, Y2, Y2
+	VMOVUPD 32(AX), Y6
+	VMOVUPD 32(CX), Y7
+	VMINPD  Y7, Y6, Y6
+	VADDPD  Y6, Y3, Y3
+	VMOVUPD 64(AX), Y6
+	VMOVUPD 64(CX), Y7
+	VMINPD  Y7, Y6, Y6
+	VADDPD  Y6, Y4, Y4
+	VMOVUPD 96(AX), Y6
+	VMOVUPD 96(CX), Y7
+	VMINPD  Y7, Y6, Y6
+	VADDPD  Y6, Y5, Y5
+	ADDQ    $+128, AX
+	ADDQ    $+128, CX
+	SUBQ    $0x00000010, DX
+	JGE     vectors0
+
+vectors0_done:
+	ADDQ $0x00000010, DX
+	SUBQ $0x00000004, DX
+	JL   vectors1_done
+
+vectors1:
+	VMOVUPD (AX), Y6
+	VMOVUPD (CX), Y7
+	VMINPD  Y7, Y6, Y6
+	VADDPD  Y6, Y2, Y2
+	ADDQ    $+32, AX
+	ADDQ    $+32, CX
+	SUBQ    $0x00000004, DX
+	JGE     vectors1
+
+vectors1_done:
+	ADDQ       $0x00000004, DX
+	TESTQ      DX, DX
+	JZ         total
+	LEAQ       foldLesserConstantsAVX2<>+32(SB), BX
+	NEGQ       DX
+	VMOVUPD    (BX)(DX*8), Y1
+	VMASKMOVPD (AX), Y1, Y6
+	VMASKMOVPD (CX), Y1, Y7
+	VMINPD     Y7, Y6, Y6
+	VADDPD     Y6, Y5, Y5
+
+total:
+	VADDPD       Y3, Y2, Y2
+	VADDPD       Y4, Y2, Y2
+	VADDPD       Y5, Y2, Y2
+	VEXTRACTF128 $0x01, Y2, X6
+	VADDPD       X6, X2, X2
+	VUNPCKHPD    X2, X2, X6
+	VADDPD       X6, X2, X2
+	MOVSD        X2, ret+48(FP)
+	VZEROUPPER
+	RET
+
+DATA foldLesserConstantsAVX2<>+0(SB)/8, $-1
+DATA foldLesserConstantsAVX2<>+8(SB)/8, $-1
+DATA foldLesserConstantsAVX2<>+16(SB)/8, $-1
+DATA foldLesserConstantsAVX2<>+24(SB)/8, $-1
+DATA foldLesserConstantsAVX2<>+32(SB)/8, $+0
+DATA foldLesserConstantsAVX2<>+40(SB)/8, $+0
+DATA foldLesserConstantsAVX2<>+48(SB)/8, $+0
+DATA foldLesserConstantsAVX2<>+56(SB)/8, $+0
+GLOBL foldLesserConstantsAVX2<>(SB), RODATA|NOPTR, $64
+
+// func foldGreaterF64AVX2(x []float64, y []float64) float64
+// Requires: AVX, SSE2
+TEXT ·foldGreaterF64AVX2(SB), NOSPLIT, $0-56
+	MOVQ   x_base+0(FP), AX
+	MOVQ   y_base+24(FP), CX
+	MOVQ   x_len+8(FP), DX
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	SUBQ   $0x00000010, DX
+	JL     vectors0_done
+
+vectors0:
+	VMOVUPD (AX), Y6
+	VMOVUPD (CX), Y7
+	VMAXPD  Y7, Y6, Y6
+	VADDPD  Y6, Y2, Y2
+	VMOVUPD 32(AX), Y6
+	VMOVUPD 32(CX), Y7
+	VMAXPD  Y7, Y6, Y6
+	VADDPD  Y6, Y3, Y3
+	VMOVUPD 64(AX), Y6
+	VMOVUPD 64(CX), Y7
+	VMAXPD  Y7, Y6, Y6
+	VADDPD  Y6, Y4, Y4
+	VMOVUPD 96(AX), Y6
+	VMOVUPD 96(CX), Y7
+	VMAXPD  Y7, Y6, Y6
+	VADDPD  Y6, Y5, Y5
+	ADDQ    $+128, AX
+	ADDQ    $+128, CX
+	SUBQ    $0x00000010, DX
+	JGE     vectors0
+
+vectors0_done:
+	ADDQ $0x00000010, DX
+	SUBQ $0x00000004, DX
+	JL   vectors1_done
+
+vectors1:
+	VMOVUPD (AX), Y6
+	VMOVUPD (CX), Y7
+	VMAXPD  Y7, Y6, Y6
+	VADDPD  Y6, Y2, Y2
+	ADDQ    $+32, AX
+	ADDQ    $+32, CX
+	SUBQ    $0x00000004, DX
+	JGE     vectors1
+
+vectors1_done:
+	ADDQ       $0x00000004, DX
+	TESTQ      DX, DX
+	JZ         total
+	LEAQ       foldGreaterConstantsAVX2<>+32(SB), BX
+	NEGQ       DX
+	VMOVUPD    (BX)(DX*8), Y1
+	VMASKMOVPD (AX), Y1, Y6
+	VMASKMOVPD (CX), Y1, Y7
+	VMAXPD     Y7, Y6, Y6
+	VADDPD     Y6, Y5, Y5
+
+total:
+	VADDPD       Y3, Y2, Y2
+	VADDPD       Y4, Y2, Y2
+	VADDPD       Y5, Y2, Y2
+	VEXTRACTF128 $0x01, Y2, X6
+	VADDPD       X6, X2, X2
+	VUNPCKHPD    X2, X2, X6
+	VADDPD       X6, X2, X2
+	MOVSD        X2, ret+48(FP)
+	VZEROUPPER
+	RET
+
+DATA foldGreaterConstantsAVX2<>+0(SB)/8, $-1
+DATA foldGreaterConstantsAVX2<>+8(SB)/8, $-1
+DATA foldGreaterConstantsAVX2<>+16(SB)/8, $-1
+DATA foldGreaterConstantsAVX2<>+24(SB)/8, $-1
+DATA foldGreaterConstantsAVX2<>+32(SB)/8, $+0
+DATA foldGreaterConstantsAVX2<>+40(SB)/8, $+0
+DATA foldGreaterConstantsAVX2<>+48(SB)/8, $+0
+DATA foldGreaterConstantsAVX2<>+56(SB)/8, $+0
+GLOBL foldGreaterConstantsAVX2<>(SB), RODATA|NOPTR, $64
+
+// func foldRelativeGapF64AVX2(x []float64, y []float64) float64
+// Requires: AVX, SSE2
+TEXT ·foldRelativeGapF64AVX2(SB), NOSPLIT, $0-56
+	MOVQ   x_base+0(FP), AX
+	MOVQ   y_base+24(FP), CX
+	MOVQ   x_len+8(FP), DX
+	VXORPS Y3, Y3, Y3
+	SUBQ   $0x00000004, DX
+	JL     vectors0_done
+
+vectors0:
+	VMOVUPD      (AX), Y4
+	VMOVUPD      (CX), Y5
+	VSUBPD       Y5, Y4, Y2
+	VBROADCASTSD foldRelativeGapConstantsAVX2<>+64(SB), Y0
+	VANDPD       Y0, Y2, Y2
+	VBROADCASTSD foldRelativeGapConstantsAVX2<>+64(SB), Y0
+	VANDPD       Y0, Y4, Y4
+	VBROADCASTSD foldRelativeGapConstantsAVX2<>+64(SB), Y0
+	VANDPD       Y0, Y5, Y5
+	VADDPD       Y5, Y4, Y4
+	VBROADCASTSD foldRelativeGapConstantsAVX2<>+72(SB), Y0
+	VCMPPD       $0x04, Y0, Y4, Y1
+	VDIVPD       Y4, Y2, Y2
+	VANDPD       Y1, Y2, Y2
+	VADDPD       Y2, Y3, Y3
+	ADDQ         $+32, AX
+	ADDQ         $+32, CX
+	SUBQ         $0x00000004, DX
+	JGE          vectors0
+
+vectors0_done:
+	ADDQ         $0x00000004, DX
+	TESTQ        DX, DX
+	JZ           total
+	LEAQ         foldRelativeGapConstantsAVX2<>+32(SB), BX
+	NEGQ         DX
+	VMOVUPD      (BX)(DX*8), Y1
+	VMASKMOVPD   (AX), Y1, Y4
+	VMASKMOVPD   (CX), Y1, Y5
+	VSUBPD       Y5, Y4, Y2
+	VBROADCASTSD foldRelativeGapConstantsAVX2<>+64(SB), Y0
+	VANDPD       Y0, Y2, Y2
+	VBROADCASTSD foldRelativeGapConstantsAVX2<>+64(SB), Y0
+	VANDPD       Y0, Y4, Y4
+	VBROADCASTSD foldRelativeGapConstantsAVX2<>+64(SB), Y0
+	VANDPD       Y0, Y5, Y5
+	VADDPD       Y5, Y4, Y4
+	VBROADCASTSD foldRelativeGapConstantsAVX2<>+72(SB), Y0
+	VCMPPD       $0x04, Y0, Y4, Y1
+	VDIVPD       Y4, Y2, Y2
+	VANDPD       Y1, Y2, Y2
+	VADDPD       Y2, Y3, Y3
+
+total:
+	VEXTRACTF128 $0x01, Y3, X4
+	VADDPD       X4, X3, X3
+	VUNPCKHPD    X3, X3, X4
+	VADDPD       X4, X3, X3
+	MOVSD        X3, ret+48(FP)
+	VZEROUPPER
+	RET
+
+DATA foldRelativeGapConstantsAVX2<>+0(SB)/8, $-1
+DATA foldRelativeGapConstantsAVX2<>+8(SB)/8, $-1
+DATA foldRelativeGapConstantsAVX2<>+16(SB)/8, $-1
+DATA foldRelativeGapConstantsAVX2<>+24(SB)/8, $-1
+DATA foldRelativeGapConstantsAVX2<>+32(SB)/8, $+0
+DATA foldRelativeGapConstantsAVX2<>+40(SB)/8, $+0
+DATA foldRelativeGapConstantsAVX2<>+48(SB)/8, $+0
+DATA foldRelativeGapConstantsAVX2<>+56(SB)/8, $+0
+DATA foldRelativeGapConstantsAVX2<>+64(SB)/8, $0x7fffffffffffffff
+DATA foldRelativeGapConstantsAVX2<>+72(SB)/8, $0x0000000000000000
+GLOBL foldRelativeGapConstantsAVX2<>(SB), RODATA|NOPTR, $80
+
+// func foldDivergenceF64AVX2(x []float64, y []float64) float64
+// Requires: AVX, AVX2, FMA3, SSE2
+TEXT ·foldDivergenceF64AVX2(SB), NOSPLIT, $0-56
+	MOVQ   x_base+0(FP), AX
+	MOVQ   y_base+24(FP), CX
+	MOVQ   x_len+8(FP), DX
+	VXORPS Y7, Y7, Y7
+	SUBQ   $0x00000004, DX
+	JL     vectors0_done
+
+vectors0:
+	VMOVUPD      (AX), Y8
+	VMOVUPD      (CX), Y9
+	VADDPD       Y8, Y9, Y2
+	VBROADCASTSD foldDivergenceConstantsAVX2<>+64(SB), Y0
+	VMAXPD       Y0, Y2, Y2
+	VADDPD       Y8, Y8, Y3
+	VDIVPD       Y2, Y3, Y3
+	VBROADCASTSD foldDivergenceConstantsAVX2<>+72(SB), Y0
+	VPADDQ       Y0, Y3, Y3
+	VPSRLQ       $0x34, Y3, Y4
+	VBROADCASTSD foldDivergenceConstantsAVX2<>+80(SB), Y0
+	VORPD        Y0, Y4, Y4
+	VBROADCASTSD foldDivergenceConstantsAVX2<>+88(SB), Y0
+	VSUBPD       Y0, Y4, Y4
+	VBROADCASTSD foldDivergenceConstantsAVX2<>+96(SB), Y0
+	VANDPD       Y0, Y3, Y3
+	VBROADCASTSD foldDivergenceConstantsAVX2<>+104(SB), Y0
+	VPADDQ       Y0, Y3, Y3
+	VBROADCASTSD foldDivergenceConstantsAVX2<>+112(SB), Y0
+	VADDPD       Y0, Y3, Y5
+	VSUBPD       Y0, Y3, Y3
+	VDIVPD       Y5, Y3, Y3
+	VMULPD       Y3, Y3, Y5
+	VBROADCASTSD foldDivergenceConstantsAVX2<>+120(SB), Y0
+	VMOVUPD      Y0, Y6
+	VBROADCASTSD foldDivergenceConstantsAVX2<>+128(SB), Y0
+	VFMADD213PD  Y0, Y5, Y6
+	VBROADCASTSD foldDivergenceConstantsAVX2<>+136(SB), Y0
+	VFMADD213PD  Y0, Y5, Y6
+	VBROADCASTSD foldDivergenceConstantsAVX2<>+144(SB), Y0
+	VFMADD213PD  Y0, Y5, Y6
+	VBROADCASTSD foldDivergenceConstantsAVX2<>+152(SB), Y0
+	VFMADD213PD  Y0, Y5, Y6
+	VBROADCASTSD foldDivergenceConstantsAVX2<>+160(SB), Y0
+	VFMADD213PD  Y0, Y5, Y6
+	VBROADCASTSD foldDivergenceConstantsAVX2<>+168(SB), Y0
+	VFMADD213PD  Y0, Y5, Y6
+	VBROADCASTSD foldDivergenceConstantsAVX2<>+176(SB), Y0
+	VFMADD213PD  Y0, Y5, Y6
+	VBROADCASTSD foldDivergenceConstantsAVX2<>+184(SB), Y0
+	VFMADD213PD  Y0, Y5, Y6
+	VBROADCASTSD foldDivergenceConstantsAVX2<>+192(SB), Y0
+	VFMADD213PD  Y0, Y5, Y6
+	VMULPD       Y6, Y3, Y3
+	VBROADCASTSD foldDivergenceConstantsAVX2<>+200(SB), Y0
+	VFMADD231PD  Y0, Y4, Y3
+	VMULPD       Y3, Y8, Y8
+	VADDPD       Y9, Y9, Y3
+	VDIVPD       Y2, Y3, Y3
+	VBROADCASTSD foldDivergenceConstantsAVX2<>+72(SB), Y0
+	VPADDQ       Y0, Y3, Y3
+	VPSRLQ       $0x34, Y3, Y4
+	VBROADCASTSD foldDivergenceConstantsAVX2<>+80(SB), Y0
+	VORPD        Y0, Y4, Y4
+	VBROADCASTSD foldDivergenceConstantsAVX2<>+88(SB), Y0
+	VSUBPD       Y0, Y4, Y4
+	VBROADCASTSD foldDivergenceConstantsAVX2<>+96(SB), Y0
+	VANDPD       Y0, Y3, Y3
+	VBROADCASTSD foldDivergenceConstantsAVX2<>+104(SB), Y0
+	VPADDQ       Y0, Y3, Y3
+	VBROADCASTSD foldDivergenceConstantsAVX2<>+112(SB), Y0
+	VADDPD       Y0, Y3, Y5
+	VSUBPD       Y0, Y3, Y3
+	VDIVPD       Y5, Y3, Y3
+	VMULPD       Y3, Y3, Y5
+	VBROADCASTSD foldDivergenceConstantsAVX2<>+120(SB), Y0
+	VMOVUPD      Y0, Y6
+	VBROADCASTSD foldDivergenceConstantsAVX2<>+128(SB), Y0
+	VFMADD213PD  Y0, Y5, Y6
+	VBROADCASTSD foldDivergenceConstantsAVX2<>+136(SB), Y0
+	VFMADD213PD  Y0, Y5, Y6
+	VBROADCASTSD foldDivergenceConstantsAVX2<>+144(SB), Y0
+	VFMADD213PD  Y0, Y5, Y6
+	VBROADCASTSD foldDivergenceConstantsAVX2<>+152(SB), Y0
+	VFMADD213PD  Y0, Y5, Y6
+	VBROADCASTSD foldDivergenceConstantsAVX2<>+160(SB), Y0
+	VFMADD213PD  Y0, Y5, Y6
+	VBROADCASTSD foldDivergenceConstantsAVX2<>+168(SB), Y0
+	VFMADD213PD  Y0, Y5, Y6
+	VBROADCASTSD foldDivergenceConstantsAVX2<>+176(SB), Y0
+	VFMADD213PD  Y0, Y5, Y6
+	VBROADCASTSD foldDivergenceConstantsAVX2<>+184(SB), Y0
+	VFMADD213PD  Y0, Y5, Y6
+	VBROADCASTSD foldDivergenceConstantsAVX2<>+192(SB), Y0
+	VFMADD213PD  Y0, Y5, Y6
+	VMULPD       Y6, Y3, Y3
+	VBROADCASTSD foldDivergenceConstantsAVX2<>+200(SB), Y0
+	VFMADD231PD  Y0, Y4, Y3
+	VMULPD       Y3, Y9, Y9
+	VADDPD       Y9, Y8, Y8
+	VADDPD       Y8, Y7, Y7
+	ADDQ         $+32, AX
+	ADDQ         $+32, CX
+	SUBQ         $0x00000004, DX
+	JGE          vectors0
+
+vectors0_done:
+	ADDQ         $0x00000004, DX
+	TESTQ        DX, DX
+	JZ           total
+	LEAQ         foldDivergenceConstantsAVX2<>+32(SB), BX
+	NEGQ         DX
+	VMOVUPD      (BX)(DX*8), Y1
+	VMASKMOVPD   (AX), Y1, Y8
+	VMASKMOVPD   (CX), Y1, Y9
+	VADDPD       Y8, Y9, Y2
+	VBROADCASTSD foldDivergenceConstantsAVX2<>+64(SB), Y0
+	VMAXPD       Y0, Y2, Y2
+	VADDPD       Y8, Y8, Y3
+	VDIVPD       Y2, Y3, Y3
+	VBROADCASTSD foldDivergenceConstantsAVX2<>+72(SB), Y0
+	VPADDQ       Y0, Y3, Y3
+	VPSRLQ       $0x34, Y3, Y4
+	VBROADCASTSD foldDivergenceConstantsAVX2<>+80(SB), Y0
+	VORPD        Y0, Y4, Y4
+	VBROADCASTSD foldDivergenceConstantsAVX2<>+88(SB), Y0
+	VSUBPD       Y0, Y4, Y4
+	VBROADCASTSD foldDivergenceConstantsAVX2<>+96(SB), Y0
+	VANDPD       Y0, Y3, Y3
+	VBROADCASTSD foldDivergenceConstantsAVX2<>+104(SB), Y0
+	VPADDQ       Y0, Y3, Y3
+	VBROADCASTSD foldDivergenceConstantsAVX2<>+112(SB), Y0
+	VADDPD       Y0, Y3, Y5
+	VSUBPD       Y0, Y3, Y3
+	VDIVPD       Y5, Y3, Y3
+	VMULPD       Y3, Y3, Y5
+	VBROADCASTSD foldDivergenceConstantsAVX2<>+120(SB), Y0
+	VMOVUPD      Y0, Y6
+	VBROADCASTSD foldDivergenceConstantsAVX2<>+128(SB), Y0
+	VFMADD213PD  Y0, Y5, Y6
+	VBROADCASTSD foldDivergenceConstantsAVX2<>+136(SB), Y0
+	VFMADD213PD  Y0, Y5, Y6
+	VBROADCASTSD foldDivergenceConstantsAVX2<>+144(SB), Y0
+	VFMADD213PD  Y0, Y5, Y6
+	VBROADCASTSD foldDivergenceConstantsAVX2<>+152(SB), Y0
+	VFMADD213PD  Y0, Y5, Y6
+	VBROADCASTSD foldDivergenceConstantsAVX2<>+160(SB), Y0
+	VFMADD213PD  Y0, Y5, Y6
+	VBROADCASTSD foldDivergenceConstantsAVX2<>+168(SB), Y0
+	VFMADD213PD  Y0, Y5, Y6
+	VBROADCASTSD foldDivergenceConstantsAVX2<>+176(SB), Y0
+	VFMADD213PD  Y0, Y5, Y6
+	VBROADCASTSD foldDivergenceConstantsAVX2<>+184(SB), Y0
+	VFMADD213PD  Y0, Y5, Y6
+	VBROADCASTSD foldDivergenceConstantsAVX2<>+192(SB), Y0
+	VFMADD213PD  Y0, Y5, Y6
+	VMULPD       Y6, Y3, Y3
+	VBROADCASTSD foldDivergenceConstantsAVX2<>+200(SB), Y0
+	VFMADD231PD  Y0, Y4, Y3
+	VMULPD       Y3, Y8, Y8
+	VADDPD       Y9, Y9, Y3
+	VDIVPD       Y2, Y3, Y3
+	VBROADCASTSD foldDivergenceConstantsAVX2<>+72(SB), Y0
+	VPADDQ       Y0, Y3, Y3
+	VPSRLQ       $0x34, Y3, Y4
+	VBROADCASTSD foldDivergenceConstantsAVX2<>+80(SB), Y0
+	VORPD        Y0, Y4, Y4
+	VBROADCASTSD foldDivergenceConstantsAVX2<>+88(SB), Y0
+	VSUBPD       Y0, Y4, Y4
+	VBROADCASTSD foldDivergenceConstantsAVX2<>+96(SB), Y0
+	VANDPD       Y0, Y3, Y3
+	VBROADCASTSD foldDivergenceConstantsAVX2<>+104(SB), Y0
+	VPADDQ       Y0, Y3, Y3
+	VBROADCASTSD foldDivergenceConstantsAVX2<>+112(SB), Y0
+	VADDPD       Y0, Y3, Y5
+	VSUBPD       Y0, Y3, Y3
+	VDIVPD       Y5, Y3, Y3
+	VMULPD       Y3, Y3, Y5
+	VBROADCASTSD foldDivergenceConstantsAVX2<>+120(SB), Y0
+	VMOVUPD      Y0, Y6
+	VBROADCASTSD foldDivergenceConstantsAVX2<>+128(SB), Y0
+	VFMADD213PD  Y0, Y5, Y6
+	VBROADCASTSD foldDivergenceConstantsAVX2<>+136(SB), Y0
+	VFMADD213PD  Y0, Y5, Y6
+	VBROADCASTSD foldDivergenceConstantsAVX2<>+144(SB), Y0
+	VFMADD213PD  Y0, Y5, Y6
+	VBROADCASTSD foldDivergenceConstantsAVX2<>+152(SB), Y0
+	VFMADD213PD  Y0, Y5, Y6
+	VBROADCASTSD foldDivergenceConstantsAVX2<>+160(SB), Y0
+	VFMADD213PD  Y0, Y5, Y6
+	VBROADCASTSD foldDivergenceConstantsAVX2<>+168(SB), Y0
+	VFMADD213PD  Y0, Y5, Y6
+	VBROADCASTSD foldDivergenceConstantsAVX2<>+176(SB), Y0
+	VFMADD213PD  Y0, Y5, Y6
+	VBROADCASTSD foldDivergenceConstantsAVX2<>+184(SB), Y0
+	VFMADD213PD  Y0, Y5, Y6
+	VBROADCASTSD foldDivergenceConstantsAVX2<>+192(SB), Y0
+	VFMADD213PD  Y0, Y5, Y6
+	VMULPD       Y6, Y3, Y3
+	VBROADCASTSD foldDivergenceConstantsAVX2<>+200(SB), Y0
+	VFMADD231PD  Y0, Y4, Y3
+	VMULPD       Y3, Y9, Y9
+	VADDPD       Y9, Y8, Y8
+	VADDPD       Y8, Y7, Y7
+
+total:
+	VEXTRACTF128 $0x01, Y7, X8
+	VADDPD       X8, X7, X7
+	VUNPCKHPD    X7, X7, X8
+	VADDPD       X8, X7, X7
+	MOVSD        X7, ret+48(FP)
+	VZEROUPPER
+	RET
+
+DATA foldDivergenceConstantsAVX2<>+0(SB)/8, $-1
+DATA foldDivergenceConstantsAVX2<>+8(SB)/8, $-1
+DATA foldDivergenceConstantsAVX2<>+16(SB)/8, $-1
+DATA foldDivergenceConstantsAVX2<>+24(SB)/8, $-1
+DATA foldDivergenceConstantsAVX2<>+32(SB)/8, $+0
+DATA foldDivergenceConstantsAVX2<>+40(SB)/8, $+0
+DATA foldDivergenceConstantsAVX2<>+48(SB)/8, $+0
+DATA foldDivergenceConstantsAVX2<>+56(SB)/8, $+0
+DATA foldDivergenceConstantsAVX2<>+64(SB)/8, $0x0010000000000000
+DATA foldDivergenceConstantsAVX2<>+72(SB)/8, $0x00095f619980c433
+DATA foldDivergenceConstantsAVX2<>+80(SB)/8, $0x4330000000000000
+DATA foldDivergenceConstantsAVX2<>+88(SB)/8, $0x43300000000003ff
+DATA foldDivergenceConstantsAVX2<>+96(SB)/8, $0x000fffffffffffff
+DATA foldDivergenceConstantsAVX2<>+104(SB)/8, $0x3fe6a09e667f3bcd
+DATA foldDivergenceConstantsAVX2<>+112(SB)/8, $0x3ff0000000000000
+DATA foldDivergenceConstantsAVX2<>+120(SB)/8, $0x3fbaf286bca1af28
+DATA foldDivergenceConstantsAVX2<>+128(SB)/8, $0x3fbe1e1e1e1e1e1e
+DATA foldDivergenceConstantsAVX2<>+136(SB)/8, $0x3fc1111111111111
+DATA foldDivergenceConstantsAVX2<>+144(SB)/8, $0x3fc3b13b13b13b14
+DATA foldDivergenceConstantsAVX2<>+152(SB)/8, $0x3fc745d1745d1746
+DATA foldDivergenceConstantsAVX2<>+160(SB)/8, $0x3fcc71c71c71c71c
+DATA foldDivergenceConstantsAVX2<>+168(SB)/8, $0x3fd2492492492492
+DATA foldDivergenceConstantsAVX2<>+176(SB)/8, $0x3fd999999999999a
+DATA foldDivergenceConstantsAVX2<>+184(SB)/8, $0x3fe5555555555555
+DATA foldDivergenceConstantsAVX2<>+192(SB)/8, $0x4000000000000000
+DATA foldDivergenceConstantsAVX2<>+200(SB)/8, $0x3fe62e42fefa39ef
+GLOBL foldDivergenceConstantsAVX2<>(SB), RODATA|NOPTR, $208
+
+// func wholePowerGapF64AVX2(x []float64, y []float64, scale float64, p int) float64
+// Requires: AVX, AVX2, SSE2
+TEXT ·wholePowerGapF64AVX2(SB), NOSPLIT, $0-72
+	MOVQ         p+56(FP), AX
+	MOVSD        scale+48(FP), X2
+	VBROADCASTSD X2, Y2
+	DECQ         AX
+	MOVQ         x_base+0(FP), CX
+	MOVQ         y_base+24(FP), DX
+	MOVQ         x_len+8(FP), BX
+	VXORPS       Y3, Y3, Y3
+	SUBQ         $0x00000004, BX
+	JL           vectors0_done
+
+vectors0:
+	VMOVUPD      (CX), Y4
+	VMOVUPD      (DX), Y5
+	VSUBPD       Y5, Y4, Y4
+	VBROADCASTSD wholePowerGapConstantsAVX2<>+64(SB), Y0
+	VANDPD       Y0, Y4, Y4
+	VMULPD       Y2, Y4, Y4
+	VMOVUPD      Y4, Y5
+	MOVQ         AX, SI
+	SUBQ         $0x00000001, SI
+	JL           power1_done
+
+power1:
+	VMULPD Y4, Y5, Y5
+	SUBQ   $0x00000001, SI
+	JGE    power1
+
+power1_done:
+	ADDQ   $0x00000001, SI
+	VADDPD Y5, Y3, Y3
+	ADDQ   $+32, CX
+	ADDQ   $+32, DX
+	SUBQ   $0x00000004, BX
+	JGE    vectors0
+
+vectors0_done:
+	ADDQ         $0x00000004, BX
+	TESTQ        BX, BX
+	JZ           total
+	LEAQ         wholePowerGapConstantsAVX2<>+32(SB), SI
+	NEGQ         BX
+	VMOVUPD      (SI)(BX*8), Y1
+	VMASKMOVPD   (CX), Y1, Y4
+	VMASKMOVPD   (DX), Y1, Y5
+	VSUBPD       Y5, Y4, Y4
+	VBROADCASTSD wholePowerGapConstantsAVX2<>+64(SB), Y0
+	VANDPD       Y0, Y4, Y4
+	VMULPD       Y2, Y4, Y4
+	VMOVUPD      Y4, Y5
+	SUBQ         $0x00000001, AX
+	JL           power2_done
+
+power2:
+	VMULPD Y4, Y5, Y5
+	SUBQ   $0x00000001, AX
+	JGE    power2
+
+power2_done:
+	ADDQ   $0x00000001, AX
+	VADDPD Y5, Y3, Y3
+
+total:
+	VEXTRACTF128 $0x01, Y3, X4
+	VADDPD       X4, X3, X3
+	VUNPCKHPD    X3, X3, X4
+	VADDPD       X4, X3, X3
+	MOVSD        X3, ret+64(FP)
+	VZEROUPPER
+	RET
+
+DATA wholePowerGapConstantsAVX2<>+0(SB)/8, $-1
+DATA wholePowerGapConstantsAVX2<>+8(SB)/8, $-1
+DATA wholePowerGapConstantsAVX2<>+16(SB)/8, $-1
+DATA wholePowerGapConstantsAVX2<>+24(SB)/8, $-1
+DATA wholePowerGapConstantsAVX2<>+32(SB)/8, $+0
+DATA wholePowerGapConstantsAVX2<>+40(SB)/8, $+0
+DATA wholePowerGapConstantsAVX2<>+48(SB)/8, $+0
+DATA wholePowerGapConstantsAVX2<>+56(SB)/8, $+0
+DATA wholePowerGapConstantsAVX2<>+64(SB)/8, $0x7fffffffffffffff
+GLOBL wholePowerGapConstantsAVX2<>(SB), RODATA|NOPTR, $72
+
+// func powerGapF64AVX2(x []float64, y []float64, scale float64, p float64) float64
+// Requires: AVX, AVX2, FMA3, SSE2
+TEXT ·powerGapF64AVX2(SB), NOSPLIT, $0-72
+	MOVSD        scale+48(FP), X2
+	VBROADCASTSD X2, Y2
+	MOVSD        p+56(FP), X3
+	VBROADCASTSD X3, Y3
+	MOVQ         x_base+0(FP), AX
+	MOVQ         y_base+24(FP), CX
+	MOVQ         x_len+8(FP), DX
+	VXORPS       Y8, Y8, Y8
+	SUBQ         $0x00000004, DX
+	JL           vectors0_done
+
+vectors0:
+	VMOVUPD      (AX), Y9
+	VMOVUPD      (CX), Y10
+	VSUBPD       Y10, Y9, Y4
+	VBROADCASTSD powerGapConstantsAVX2<>+64(SB), Y0
+	VANDPD       Y0, Y4, Y4
+	VMULPD       Y2, Y4, Y4
+	VBROADCASTSD powerGapConstantsAVX2<>+72(SB), Y0
+	VCMPPD       $0x01, Y0, Y4, Y1
+	VBROADCASTSD powerGapConstantsAVX2<>+80(SB), Y0
+	VANDPD       Y1, Y0, Y9
+	VFMADD213PD  Y4, Y4, Y9
+	VBROADCASTSD powerGapConstantsAVX2<>+88(SB), Y0
+	VANDPD       Y1, Y0, Y10
+	VBROADCASTSD powerGapConstantsAVX2<>+96(SB), Y0
+	VPADDQ       Y0, Y9, Y9
+	VPSRLQ       $0x34, Y9, Y5
+	VBROADCASTSD powerGapConstantsAVX2<>+104(SB), Y0
+	VORPD        Y0, Y5, Y5
+	VBROADCASTSD powerGapConstantsAVX2<>+112(SB), Y0
+	VSUBPD       Y0, Y5, Y5
+	VBROADCASTSD powerGapConstantsAVX2<>+120(SB), Y0
+	VANDPD       Y0, Y9, Y9
+	VBROADCASTSD powerGapConstantsAVX2<>+128(SB), Y0
+	VPADDQ       Y0, Y9, Y9
+	VBROADCASTSD powerGapConstantsAVX2<>+136(SB), Y0
+	VADDPD       Y0, Y9, Y6
+	VSUBPD       Y0, Y9, Y9
+	VDIVPD       Y6, Y9, Y9
+	VMULPD       Y9, Y9, Y6
+	VBROADCASTSD powerGapConstantsAVX2<>+144(SB), Y0
+	VMOVUPD      Y0, Y7
+	VBROADCASTSD powerGapConstantsAVX2<>+152(SB), Y0
+	VFMADD213PD  Y0, Y6, Y7
+	VBROADCASTSD powerGapConstantsAVX2<>+160(SB), Y0
+	VFMADD213PD  Y0, Y6, Y7
+	VBROADCASTSD powerGapConstantsAVX2<>+168(SB), Y0
+	VFMADD213PD  Y0, Y6, Y7
+	VBROADCASTSD powerGapConstantsAVX2<>+176(SB), Y0
+	VFMADD213PD  Y0, Y6, Y7
+	VBROADCASTSD powerGapConstantsAVX2<>+184(SB), Y0
+	VFMADD213PD  Y0, Y6, Y7
+	VBROADCASTSD powerGapConstantsAVX2<>+192(SB), Y0
+	VFMADD213PD  Y0, Y6, Y7
+	VBROADCASTSD powerGapConstantsAVX2<>+200(SB), Y0
+	VFMADD213PD  Y0, Y6, Y7
+	VBROADCASTSD powerGapConstantsAVX2<>+208(SB), Y0
+	VFMADD213PD  Y0, Y6, Y7
+	VBROADCASTSD powerGapConstantsAVX2<>+216(SB), Y0
+	VFMADD213PD  Y0, Y6, Y7
+	VMULPD       Y7, Y9, Y9
+	VBROADCASTSD powerGapConstantsAVX2<>+224(SB), Y0
+	VFMADD231PD  Y0, Y5, Y9
+	VADDPD       Y10, Y9, Y9
+	VMULPD       Y3, Y9, Y9
+	VBROADCASTSD powerGapConstantsAVX2<>+232(SB), Y0
+	VMAXPD       Y0, Y9, Y9
+	VBROADCASTSD powerGapConstantsAVX2<>+240(SB), Y0
+	VMINPD       Y0, Y9, Y9
+	VBROADCASTSD powerGapConstantsAVX2<>+248(SB), Y0
+	VMULPD       Y0, Y9, Y5
+	VBROADCASTSD powerGapConstantsAVX2<>+256(SB), Y0
+	VADDPD       Y0, Y5, Y5
+	VSUBPD       Y0, Y5, Y5
+	VBROADCASTSD powerGapConstantsAVX2<>+224(SB), Y0
+	VFNMADD231PD Y0, Y5, Y9
+	VBROADCASTSD powerGapConstantsAVX2<>+264(SB), Y0
+	VMOVUPD      Y0, Y7
+	VBROADCASTSD powerGapConstantsAVX2<>+272(SB), Y0
+	VFMADD213PD  Y0, Y9, Y7
+	VBROADCASTSD powerGapConstantsAVX2<>+280(SB), Y0
+	VFMADD213PD  Y0, Y9, Y7
+	VBROADCASTSD powerGapConstantsAVX2<>+288(SB), Y0
+	VFMADD213PD  Y0, Y9, Y7
+	VBROADCASTSD powerGapConstantsAVX2<>+296(SB), Y0
+	VFMADD213PD  Y0, Y9, Y7
+	VBROADCASTSD powerGapConstantsAVX2<>+304(SB), Y0
+	VFMADD213PD  Y0, Y9, Y7
+	VBROADCASTSD powerGapConstantsAVX2<>+312(SB), Y0
+	VFMADD213PD  Y0, Y9, Y7
+	VBROADCASTSD powerGapConstantsAVX2<>+320(SB), Y0
+	VFMADD213PD  Y0, Y9, Y7
+	VBROADCASTSD powerGapConstantsAVX2<>+328(SB), Y0
+	VFMADD213PD  Y0, Y9, Y7
+	VBROADCASTSD powerGapConstantsAVX2<>+336(SB), Y0
+	VFMADD213PD  Y0, Y9, Y7
+	VBROADCASTSD powerGapConstantsAVX2<>+344(SB), Y0
+	VFMADD213PD  Y0, Y9, Y7
+	VBROADCASTSD powerGapConstantsAVX2<>+136(SB), Y0
+	VFMADD213PD  Y0, Y9, Y7
+	VBROADCASTSD powerGapConstantsAVX2<>+136(SB), Y0
+	VFMADD213PD  Y0, Y9, Y7
+	VBROADCASTSD powerGapConstantsAVX2<>+344(SB), Y0
+	VMULPD       Y0, Y5, Y6
+	VBROADCASTSD powerGapConstantsAVX2<>+256(SB), Y0
+	VADDPD       Y0, Y6, Y6
+	VSUBPD       Y0, Y6, Y6
+	VSUBPD       Y6, Y5, Y5
+	VBROADCASTSD powerGapConstantsAVX2<>+112(SB), Y0
+	VADDPD       Y0, Y6, Y6
+	VPSLLQ       $0x34, Y6, Y6
+	VBROADCASTSD powerGapConstantsAVX2<>+112(SB), Y0
+	VADDPD       Y0, Y5, Y5
+	VPSLLQ       $0x34, Y5, Y5
+	VMULPD       Y6, Y7, Y9
+	VMULPD       Y5, Y9, Y9
+	VBROADCASTSD powerGapConstantsAVX2<>+352(SB), Y0
+	VCMPPD       $0x04, Y0, Y4, Y1
+	VANDPD       Y1, Y9, Y9
+	VADDPD       Y9, Y8, Y8
+	ADDQ         $+32, AX
+	ADDQ         $+32, CX
+	SUBQ         $0x00000004, DX
+	JGE          vectors0
+
+vectors0_done:
+	ADDQ         $0x00000004, DX
+	TESTQ        DX, DX
+	JZ           total
+	LEAQ         powerGapConstantsAVX2<>+32(SB), BX
+	NEGQ         DX
+	VMOVUPD      (BX)(DX*8), Y1
+	VMASKMOVPD   (AX), Y1, Y9
+	VMASKMOVPD   (CX), Y1, Y10
+	VSUBPD       Y10, Y9, Y4
+	VBROADCASTSD powerGapConstantsAVX2<>+64(SB), Y0
+	VANDPD       Y0, Y4, Y4
+	VMULPD       Y2, Y4, Y4
+	VBROADCASTSD powerGapConstantsAVX2<>+72(SB), Y0
+	VCMPPD       $0x01, Y0, Y4, Y1
+	VBROADCASTSD powerGapConstantsAVX2<>+80(SB), Y0
+	VANDPD       Y1, Y0, Y9
+	VFMADD213PD  Y4, Y4, Y9
+	VBROADCASTSD powerGapConstantsAVX2<>+88(SB), Y0
+	VANDPD       Y1, Y0, Y10
+	VBROADCASTSD powerGapConstantsAVX2<>+96(SB), Y0
+	VPADDQ       Y0, Y9, Y9
+	VPSRLQ       $0x34, Y9, Y5
+	VBROADCASTSD powerGapConstantsAVX2<>+104(SB), Y0
+	VORPD        Y0, Y5, Y5
+	VBROADCASTSD powerGapConstantsAVX2<>+112(SB), Y0
+	VSUBPD       Y0, Y5, Y5
+	VBROADCASTSD powerGapConstantsAVX2<>+120(SB), Y0
+	VANDPD       Y0, Y9, Y9
+	VBROADCASTSD powerGapConstantsAVX2<>+128(SB), Y0
+	VPADDQ       Y0, Y9, Y9
+	VBROADCASTSD powerGapConstantsAVX2<>+136(SB), Y0
+	VADDPD       Y0, Y9, Y6
+	VSUBPD       Y0, Y9, Y9
+	VDIVPD       Y6, Y9, Y9
+	VMULPD       Y9, Y9, Y6
+	VBROADCASTSD powerGapConstantsAVX2<>+144(SB), Y0
+	VMOVUPD      Y0, Y7
+	VBROADCASTSD powerGapConstantsAVX2<>+152(SB), Y0
+	VFMADD213PD  Y0, Y6, Y7
+	VBROADCASTSD powerGapConstantsAVX2<>+160(SB), Y0
+	VFMADD213PD  Y0, Y6, Y7
+	VBROADCASTSD powerGapConstantsAVX2<>+168(SB), Y0
+	VFMADD213PD  Y0, Y6, Y7
+	VBROADCASTSD powerGapConstantsAVX2<>+176(SB), Y0
+	VFMADD213PD  Y0, Y6, Y7
+	VBROADCASTSD powerGapConstantsAVX2<>+184(SB), Y0
+	VFMADD213PD  Y0, Y6, Y7
+	VBROADCASTSD powerGapConstantsAVX2<>+192(SB), Y0
+	VFMADD213PD  Y0, Y6, Y7
+	VBROADCASTSD powerGapConstantsAVX2<>+200(SB), Y0
+	VFMADD213PD  Y0, Y6, Y7
+	VBROADCASTSD powerGapConstantsAVX2<>+208(SB), Y0
+	VFMADD213PD  Y0, Y6, Y7
+	VBROADCASTSD powerGapConstantsAVX2<>+216(SB), Y0
+	VFMADD213PD  Y0, Y6, Y7
+	VMULPD       Y7, Y9, Y9
+	VBROADCASTSD powerGapConstantsAVX2<>+224(SB), Y0
+	VFMADD231PD  Y0, Y5, Y9
+	VADDPD       Y10, Y9, Y9
+	VMULPD       Y3, Y9, Y9
+	VBROADCASTSD powerGapConstantsAVX2<>+232(SB), Y0
+	VMAXPD       Y0, Y9, Y9
+	VBROADCASTSD powerGapConstantsAVX2<>+240(SB), Y0
+	VMINPD       Y0, Y9, Y9
+	VBROADCASTSD powerGapConstantsAVX2<>+248(SB), Y0
+	VMULPD       Y0, Y9, Y5
+	VBROADCASTSD powerGapConstantsAVX2<>+256(SB), Y0
+	VADDPD       Y0, Y5, Y5
+	VSUBPD       Y0, Y5, Y5
+	VBROADCASTSD powerGapConstantsAVX2<>+224(SB), Y0
+	VFNMADD231PD Y0, Y5, Y9
+	VBROADCASTSD powerGapConstantsAVX2<>+264(SB), Y0
+	VMOVUPD      Y0, Y7
+	VBROADCASTSD powerGapConstantsAVX2<>+272(SB), Y0
+	VFMADD213PD  Y0, Y9, Y7
+	VBROADCASTSD powerGapConstantsAVX2<>+280(SB), Y0
+	VFMADD213PD  Y0, Y9, Y7
+	VBROADCASTSD powerGapConstantsAVX2<>+288(SB), Y0
+	VFMADD213PD  Y0, Y9, Y7
+	VBROADCASTSD powerGapConstantsAVX2<>+296(SB), Y0
+	VFMADD213PD  Y0, Y9, Y7
+	VBROADCASTSD powerGapConstantsAVX2<>+304(SB), Y0
+	VFMADD213PD  Y0, Y9, Y7
+	VBROADCASTSD powerGapConstantsAVX2<>+312(SB), Y0
+	VFMADD213PD  Y0, Y9, Y7
+	VBROADCASTSD powerGapConstantsAVX2<>+320(SB), Y0
+	VFMADD213PD  Y0, Y9, Y7
+	VBROADCASTSD powerGapConstantsAVX2<>+328(SB), Y0
+	VFMADD213PD  Y0, Y9, Y7
+	VBROADCASTSD powerGapConstantsAVX2<>+336(SB), Y0
+	VFMADD213PD  Y0, Y9, Y7
+	VBROADCASTSD powerGapConstantsAVX2<>+344(SB), Y0
+	VFMADD213PD  Y0, Y9, Y7
+	VBROADCASTSD powerGapConstantsAVX2<>+136(SB), Y0
+	VFMADD213PD  Y0, Y9, Y7
+	VBROADCASTSD powerGapConstantsAVX2<>+136(SB), Y0
+	VFMADD213PD  Y0, Y9, Y7
+	VBROADCASTSD powerGapConstantsAVX2<>+344(SB), Y0
+	VMULPD       Y0, Y5, Y6
+	VBROADCASTSD powerGapConstantsAVX2<>+256(SB), Y0
+	VADDPD       Y0, Y6, Y6
+	VSUBPD       Y0, Y6, Y6
+	VSUBPD       Y6, Y5, Y5
+	VBROADCASTSD powerGapConstantsAVX2<>+112(SB), Y0
+	VADDPD       Y0, Y6, Y6
+	VPSLLQ       $0x34, Y6, Y6
+	VBROADCASTSD powerGapConstantsAVX2<>+112(SB), Y0
+	VADDPD       Y0, Y5, Y5
+	VPSLLQ       $0x34, Y5, Y5
+	VMULPD       Y6, Y7, Y9
+	VMULPD       Y5, Y9, Y9
+	VBROADCASTSD powerGapConstantsAVX2<>+352(SB), Y0
+	VCMPPD       $0x04, Y0, Y4, Y1
+	VANDPD       Y1, Y9, Y9
+	VADDPD       Y9, Y8, Y8
+
+total:
+	VEXTRACTF128 $0x01, Y8, X9
+	VADDPD       X9, X8, X8
+	VUNPCKHPD    X8, X8, X9
+	VADDPD       X9, X8, X8
+	MOVSD        X8, ret+64(FP)
+	VZEROUPPER
+	RET
+
+DATA powerGapConstantsAVX2<>+0(SB)/8, $-1
+DATA powerGapConstantsAVX2<>+8(SB)/8, $-1
+DATA powerGapConstantsAVX2<>+16(SB)/8, $-1
+DATA powerGapConstantsAVX2<>+24(SB)/8, $-1
+DATA powerGapConstantsAVX2<>+32(SB)/8, $+0
+DATA powerGapConstantsAVX2<>+40(SB)/8, $+0
+DATA powerGapConstantsAVX2<>+48(SB)/8, $+0
+DATA powerGapConstantsAVX2<>+56(SB)/8, $+0
+DATA powerGapConstantsAVX2<>+64(SB)/8, $0x7fffffffffffffff
+DATA powerGapConstantsAVX2<>+72(SB)/8, $0x0010000000000000
+DATA powerGapConstantsAVX2<>+80(SB)/8, $0x4350000000000000
+DATA powerGapConstantsAVX2<>+88(SB)/8, $0xc042b708872320e2
+DATA powerGapConstantsAVX2<>+96(SB)/8, $0x00095f619980c433
+DATA powerGapConstantsAVX2<>+104(SB)/8, $0x4330000000000000
+DATA powerGapConstantsAVX2<>+112(SB)/8, $0x43300000000003ff
+DATA powerGapConstantsAVX2<>+120(SB)/8, $0x000fffffffffffff
+DATA powerGapConstantsAVX2<>+128(SB)/8, $0x3fe6a09e667f3bcd
+DATA powerGapConstantsAVX2<>+136(SB)/8, $0x3ff0000000000000
+DATA powerGapConstantsAVX2<>+144(SB)/8, $0x3fbaf286bca1af28
+DATA powerGapConstantsAVX2<>+152(SB)/8, $0x3fbe1e1e1e1e1e1e
+DATA powerGapConstantsAVX2<>+160(SB)/8, $0x3fc1111111111111
+DATA powerGapConstantsAVX2<>+168(SB)/8, $0x3fc3b13b13b13b14
+DATA powerGapConstantsAVX2<>+176(SB)/8, $0x3fc745d1745d1746
+DATA powerGapConstantsAVX2<>+184(SB)/8, $0x3fcc71c71c71c71c
+DATA powerGapConstantsAVX2<>+192(SB)/8, $0x3fd2492492492492
+DATA powerGapConstantsAVX2<>+200(SB)/8, $0x3fd999999999999a
+DATA powerGapConstantsAVX2<>+208(SB)/8, $0x3fe5555555555555
+DATA powerGapConstantsAVX2<>+216(SB)/8, $0x4000000000000000
+DATA powerGapConstantsAVX2<>+224(SB)/8, $0x3fe62e42fefa39ef
+DATA powerGapConstantsAVX2<>+232(SB)/8, $0xc087c00000000000
+DATA powerGapConstantsAVX2<>+240(SB)/8, $0x4086800000000000
+DATA powerGapConstantsAVX2<>+248(SB)/8, $0x3ff71547652b82fe
+DATA powerGapConstantsAVX2<>+256(SB)/8, $0x4338000000000000
+DATA powerGapConstantsAVX2<>+264(SB)/8, $0x3e21eed8eff8d898
+DATA powerGapConstantsAVX2<>+272(SB)/8, $0x3e5ae64567f544e4
+DATA powerGapConstantsAVX2<>+280(SB)/8, $0x3e927e4fb7789f5c
+DATA powerGapConstantsAVX2<>+288(SB)/8, $0x3ec71de3a556c734
+DATA powerGapConstantsAVX2<>+296(SB)/8, $0x3efa01a01a01a01a
+DATA powerGapConstantsAVX2<>+304(SB)/8, $0x3f2a01a01a01a01a
+DATA powerGapConstantsAVX2<>+312(SB)/8, $0x3f56c16c16c16c17
+DATA powerGapConstantsAVX2<>+320(SB)/8, $0x3f81111111111111
+DATA powerGapConstantsAVX2<>+328(SB)/8, $0x3fa5555555555555
+DATA powerGapConstantsAVX2<>+336(SB)/8, $0x3fc5555555555555
+DATA powerGapConstantsAVX2<>+344(SB)/8, $0x3fe0000000000000
+DATA powerGapConstantsAVX2<>+352(SB)/8, $0x0000000000000000
+GLOBL powerGapConstantsAVX2<>(SB), RODATA|NOPTR, $360
+
+// func screen1F32AVX2(high *[6][64]float32, passed *[6]uint64, rows []uint8, panel *[4][64]float32, codes []int8, queries [][5]float32, depth int)
+// Requires: AVX, AVX2, FMA3, MMX+
+TEXT ·screen1F32AVX2(SB), NOSPLIT, $0-104
+	MOVQ         high+0(FP), AX
+	MOVQ         passed+8(FP), CX
+	MOVQ         panel+40(FP), DX
+	MOVQ         queries_base+72(FP), BX
+	VBROADCASTSS (BX), Y8
+	VCVTPS2DQ    Y8, Y0
+	VCVTPS2DQ    Y8, Y1
+	VCVTPS2DQ    Y8, Y2
+	VCVTPS2DQ    Y8, Y3
+	VCVTPS2DQ    Y8, Y4
+	VCVTPS2DQ    Y8, Y5
+	VCVTPS2DQ    Y8, Y6
+	VCVTPS2DQ    Y8, Y7
+	MOVQ         rows_base+16(FP), SI
+	MOVQ         depth+96(FP), DI
+	MOVQ         codes_base+48(FP), R8
+	LEAQ         (R8)(DI*2), R9
+	ADDQ         DI, R9
+	PREFETCHT0   (DX)
+	PREFETCHT0   64(DX)
+	PREFETCHT0   128(DX)
+	PREFETCHT0   192(DX)
+	PREFETCHT0   256(DX)
+	PREFETCHT0   320(DX)
+	PREFETCHT0   384(DX)
+	PREFETCHT0   448(DX)
+	PREFETCHT0   512(DX)
+	PREFETCHT0   576(DX)
+	PREFETCHT0   640(DX)
+	PREFETCHT0   704(DX)
+	PREFETCHT0   768(DX)
+	PREFETCHT0   832(DX)
+	PREFETCHT0   896(DX)
+	PREFETCHT0   960(DX)
+	SUBQ         $0x00000004, DI
+	JL           depth0_done
+
+depth0:
+	PREFETCHT0   4096(SI)
+	PREFETCHT0   4160(SI)
+	PREFETCHT0   4224(SI)
+	PREFETCHT0   4288(SI)
+	VPBROADCASTD (R8), Y8
+	VMOVUPS      (SI), Y9
+	VPMADDUBSW   Y8, Y9, Y9
+	VPMADDWD     screen1OnesAVX2<>+0(SB), Y9, Y9
+	VPADDD       Y9, Y0, Y0
+	VMOVUPS      32(SI), Y9
+	VPMADDUBSW   Y8, Y9, Y9
+	VPMADDWD     screen1OnesAVX2<>+0(SB), Y9, Y9
+	VPADDD       Y9, Y1, Y1
+	VMOVUPS      64(SI), Y9
+	VPMADDUBSW   Y8, Y9, Y9
+	VPMADDWD     screen1OnesAVX2<>+0(SB), Y9, Y9
+	VPADDD       Y9, Y2, Y2
+	VMOVUPS      96(SI), Y9
+	VPMADDUBSW   Y8, Y9, Y9
+	VPMADDWD     screen1OnesAVX2<>+0(SB), Y9, Y9
+	VPADDD       Y9, Y3, Y3
+	VMOVUPS      128(SI), Y9
+	VPMADDUBSW   Y8, Y9, Y9
+	VPMADDWD     screen1OnesAVX2<>+0(SB), Y9, Y9
+	VPADDD       Y9, Y4, Y4
+	VMOVUPS      160(SI), Y9
+	VPMADDUBSW   Y8, Y9, Y9
+	VPMADDWD     screen1OnesAVX2<>+0(SB), Y9, Y9
+	VPADDD       Y9, Y5, Y5
+	VMOVUPS      192(SI), Y9
+	VPMADDUBSW   Y8, Y9, Y9
+	VPMADDWD     screen1OnesAVX2<>+0(SB), Y9, Y9
+	VPADDD       Y9, Y6, Y6
+	VMOVUPS      224(SI), Y9
+	VPMADDUBSW   Y8, Y9, Y9
+	VPMADDWD     screen1OnesAVX2<>+0(SB), Y9, Y9
+	VPADDD       Y9, Y7, Y7
+	ADDQ         $+4, R8
+	ADDQ         $+4, R9
+	ADDQ         $+256, SI
+	SUBQ         $0x00000004, DI
+	JGE          depth0
+
+depth0_done:
+	ADDQ         $0x00000004, DI
+	VBROADCASTSS 4(BX), Y8
+	VCVTDQ2PS    Y0, Y0
+	VMULPS       (DX), Y0, Y0
+	VFMADD213PS  256(DX), Y8, Y0
+	VCVTDQ2PS    Y1, Y1
+	VMULPS       32(DX), Y1, Y1
+	VFMADD213PS  288(DX), Y8, Y1
+	VCVTDQ2PS    Y2, Y2
+	VMULPS       64(DX), Y2, Y2
+	VFMADD213PS  320(DX), Y8, Y2
+	VCVTDQ2PS    Y3, Y3
+	VMULPS       96(DX), Y3, Y3
+	VFMADD213PS  352(DX), Y8, Y3
+	VCVTDQ2PS    Y4, Y4
+	VMULPS       128(DX), Y4, Y4
+	VFMADD213PS  384(DX), Y8, Y4
+	VCVTDQ2PS    Y5, Y5
+	VMULPS       160(DX), Y5, Y5
+	VFMADD213PS  416(DX), Y8, Y5
+	VCVTDQ2PS    Y6, Y6
+	VMULPS       192(DX), Y6, Y6
+	VFMADD213PS  448(DX), Y8, Y6
+	VCVTDQ2PS    Y7, Y7
+	VMULPS       224(DX), Y7, Y7
+	VFMADD213PS  480(DX), Y8, Y7
+	VBROADCASTSS 12(BX), Y8
+	VFMADD231PS  512(DX), Y8, Y0
+	VFMADD231PS  544(DX), Y8, Y1
+	VFMADD231PS  576(DX), Y8, Y2
+	VFMADD231PS  608(DX), Y8, Y3
+	VFMADD231PS  640(DX), Y8, Y4
+	VFMADD231PS  672(DX), Y8, Y5
+	VFMADD231PS  704(DX), Y8, Y6
+	VFMADD231PS  736(DX), Y8, Y7
+	VBROADCASTSS 8(BX), Y8
+	VFMADD231PS  768(DX), Y8, Y0
+	VFMADD231PS  800(DX), Y8, Y1
+	VFMADD231PS  832(DX), Y8, Y2
+	VFMADD231PS  864(DX), Y8, Y3
+	VFMADD231PS  896(DX), Y8, Y4
+	VFMADD231PS  928(DX), Y8, Y5
+	VFMADD231PS  960(DX), Y8, Y6
+	VFMADD231PS  992(DX), Y8, Y7
+	VBROADCASTSS 16(BX), Y8
+	VMOVUPS      Y0, (AX)
+	VCMPPS       $0x05, Y8, Y0, Y0
+	VMOVMSKPS    Y0, DX
+	MOVB         DL, (CX)
+	VMOVUPS      Y1, 32(AX)
+	VCMPPS       $0x05, Y8, Y1, Y1
+	VMOVMSKPS    Y1, DX
+	MOVB         DL, 1(CX)
+	VMOVUPS      Y2, 64(AX)
+	VCMPPS       $0x05, Y8, Y2, Y2
+	VMOVMSKPS    Y2, DX
+	MOVB         DL, 2(CX)
+	VMOVUPS      Y3, 96(AX)
+	VCMPPS       $0x05, Y8, Y3, Y3
+	VMOVMSKPS    Y3, DX
+	MOVB         DL, 3(CX)
+	VMOVUPS      Y4, 128(AX)
+	VCMPPS       $0x05, Y8, Y4, Y4
+	VMOVMSKPS    Y4, DX
+	MOVB         DL, 4(CX)
+	VMOVUPS      Y5, 160(AX)
+	VCMPPS       $0x05, Y8, Y5, Y5
+	VMOVMSKPS    Y5, DX
+	MOVB         DL, 5(CX)
+	VMOVUPS      Y6, 192(AX)
+	VCMPPS       $0x05, Y8, Y6, Y6
+	VMOVMSKPS    Y6, DX
+	MOVB         DL, 6(CX)
+	VMOVUPS      Y7, 224(AX)
+	VCMPPS       $0x05, Y8, Y7, Y7
+	VMOVMSKPS    Y7, AX
+	MOVB         AL, 7(CX)
+	VZEROUPPER
+	RET
+
+DATA screen1OnesAVX2<>+0(SB)/8, $0x0001000100010001
+DATA screen1OnesAVX2<>+8(SB)/8, $0x0001000100010001
+DATA screen1OnesAVX2<>+16(SB)/8, $0x0001000100010001
+DATA screen1OnesAVX2<>+24(SB)/8, $0x0001000100010001
+GLOBL screen1OnesAVX2<>(SB), RODATA|NOPTR, $32
+
+// func screen6F32AVX2(high *[6][64]float32, passed *[6]uint64, rows []uint8, panel *[4][64]float32, codes []int8, queries [][5]float32, depth int)
+// Requires: AVX, AVX2, FMA3
+TEXT ·screen6F32AVX2(SB), NOSPLIT, $0-104
+	MOVQ         high+0(FP), AX
+	MOVQ         passed+8(FP), CX
+	MOVQ         panel+40(FP), DX
+	MOVQ         queries_base+72(FP), BX
+	VBROADCASTSS (BX), Y12
+	VCVTPS2DQ    Y12, Y0
+	VCVTPS2DQ    Y12, Y1
+	VBROADCASTSS 20(BX), Y12
+	VCVTPS2DQ    Y12, Y2
+	VCVTPS2DQ    Y12, Y3
+	VBROADCASTSS 40(BX), Y12
+	VCVTPS2DQ    Y12, Y4
+	VCVTPS2DQ    Y12, Y5
+	VBROADCASTSS 60(BX), Y12
+	VCVTPS2DQ    Y12, Y6
+	VCVTPS2DQ    Y12, Y7
+	VBROADCASTSS 80(BX), Y12
+	VCVTPS2DQ    Y12, Y8
+	VCVTPS2DQ    Y12, Y9
+	VBROADCASTSS 100(BX), Y12
+	VCVTPS2DQ    Y12, Y10
+	VCVTPS2DQ    Y12, Y11
+	MOVQ         rows_base+16(FP), SI
+	MOVQ         depth+96(FP), DI
+	MOVQ         codes_base+48(FP), R8
+	LEAQ         (R8)(DI*2), R9
+	ADDQ         DI, R9
+	MOVQ         DI, R10
+	SUBQ         $0x00000004, R10
+	JL           depth0_done
+
+depth0:
+	VMOVUPS      (SI), Y14
+	VMOVUPS      32(SI), Y15
+	VPBROADCASTD (R8), Y12
+	VPMADDUBSW   Y12, Y14, Y13
+	VPMADDWD     screen6OnesAVX2<>+0(SB), Y13, Y13
+	VPADDD       Y13, Y0, Y0
+	VPMADDUBSW   Y12, Y15, Y13
+	VPMADDWD     screen6OnesAVX2<>+0(SB), Y13, Y13
+	VPADDD       Y13, Y1, Y1
+	VPBROADCASTD (R8)(DI*1), Y12
+	VPMADDUBSW   Y12, Y14, Y13
+	VPMADDWD     screen6OnesAVX2<>+0(SB), Y13, Y13
+	VPADDD       Y13, Y2, Y2
+	VPMADDUBSW   Y12, Y15, Y13
+	VPMADDWD     screen6OnesAVX2<>+0(SB), Y13, Y13
+	VPADDD       Y13, Y3, Y3
+	VPBROADCASTD (R8)(DI*2), Y12
+	VPMADDUBSW   Y12, Y14, Y13
+	VPMADDWD     screen6OnesAVX2<>+0(SB), Y13, Y13
+	VPADDD       Y13, Y4, Y4
+	VPMADDUBSW   Y12, Y15, Y13
+	VPMADDWD     screen6OnesAVX2<>+0(SB), Y13, Y13
+	VPADDD       Y13, Y5, Y5
+	VPBROADCASTD (R9), Y12
+	VPMADDUBSW   Y12, Y14, Y13
+	VPMADDWD     screen6OnesAVX2<>+0(SB), Y13, Y13
+	VPADDD       Y13, Y6, Y6
+	VPMADDUBSW   Y12, Y15, Y13
+	VPMADDWD     screen6OnesAVX2<>+0(SB), Y13, Y13
+	VPADDD       Y13, Y7, Y7
+	VPBROADCASTD (R9)(DI*1), Y12
+	VPMADDUBSW   Y12, Y14, Y13
+	VPMADDWD     screen6OnesAVX2<>+0(SB), Y13, Y13
+	VPADDD       Y13, Y8, Y8
+	VPMADDUBSW   Y12, Y15, Y13
+	VPMADDWD     screen6OnesAVX2<>+0(SB), Y13, Y13
+	VPADDD       Y13, Y9, Y9
+	VPBROADCASTD (R9)(DI*2), Y12
+	VPMADDUBSW   Y12, Y14, Y13
+	VPMADDWD     screen6OnesAVX2<>+0(SB), Y13, Y13
+	VPADDD       Y13, Y10, Y10
+	VPMADDUBSW   Y12, Y15, Y13
+	VPMADDWD     screen6OnesAVX2<>+0(SB), Y13, Y13
+	VPADDD       Y13, Y11, Y11
+	ADDQ         $+4, R8
+	ADDQ         $+4, R9
+	ADDQ         $+256, SI
+	SUBQ         $0x00000004, R10
+	JGE          depth0
+
+depth0_done:
+	ADDQ         $0x00000004, R10
+	VBROADCASTSS 4(BX), Y12
+	VCVTDQ2PS    Y0, Y0
+	VMULPS       (DX), Y0, Y0
+	VFMADD213PS  256(DX), Y12, Y0
+	VCVTDQ2PS    Y1, Y1
+	VMULPS       32(DX), Y1, Y1
+	VFMADD213PS  288(DX), Y12, Y1
+	VBROADCASTSS 12(BX), Y12
+	VFMADD231PS  512(DX), Y12, Y0
+	VFMADD231PS  544(DX), Y12, Y1
+	VBROADCASTSS 8(BX), Y12
+	VFMADD231PS  768(DX), Y12, Y0
+	VFMADD231PS  800(DX), Y12, Y1
+	VBROADCASTSS 16(BX), Y12
+	VMOVUPS      Y0, (AX)
+	VCMPPS       $0x05, Y12, Y0, Y0
+	VMOVMSKPS    Y0, SI
+	MOVB         SI, (CX)
+	VMOVUPS      Y1, 32(AX)
+	VCMPPS       $0x05, Y12, Y1, Y1
+	VMOVMSKPS    Y1, SI
+	MOVB         SI, 1(CX)
+	VBROADCASTSS 24(BX), Y12
+	VCVTDQ2PS    Y2, Y2
+	VMULPS       (DX), Y2, Y2
+	VFMADD213PS  256(DX), Y12, Y2
+	VCVTDQ2PS    Y3, Y3
+	VMULPS       32(DX), Y3, Y3
+	VFMADD213PS  288(DX), Y12, Y3
+	VBROADCASTSS 32(BX), Y12
+	VFMADD231PS  512(DX), Y12, Y2
+	VFMADD231PS  544(DX), Y12, Y3
+	VBROADCASTSS 28(BX), Y12
+	VFMADD231PS  768(DX), Y12, Y2
+	VFMADD231PS  800(DX), Y12, Y3
+	VBROADCASTSS 36(BX), Y12
+	VMOVUPS      Y2, 256(AX)
+	VCMPPS       $0x05, Y12, Y2, Y2
+	VMOVMSKPS    Y2, SI
+	MOVB         SI, 8(CX)
+	VMOVUPS      Y3, 288(AX)
+	VCMPPS       $0x05, Y12, Y3, Y3
+	VMOVMSKPS    Y3, SI
+	MOVB         SI, 9(CX)
+	VBROADCASTSS 44(BX), Y12
+	VCVTDQ2PS    Y4, Y4
+	VMULPS       (DX), Y4, Y4
+	VFMADD213PS  256(DX), Y12, Y4
+	VCVTDQ2PS    Y5, Y5
+	VMULPS       32(DX), Y5, Y5
+	VFMADD213PS  288(DX), Y12, Y5
+	VBROADCASTSS 52(BX), Y12
+	VFMADD231PS  512(DX), Y12, Y4
+	VFMADD231PS  544(DX), Y12, Y5
+	VBROADCASTSS 48(BX), Y12
+	VFMADD231PS  768(DX), Y12, Y4
+	VFMADD231PS  800(DX), Y12, Y5
+	VBROADCASTSS 56(BX), Y12
+	VMOVUPS      Y4, 512(AX)
+	VCMPPS       $0x05, Y12, Y4, Y4
+	VMOVMSKPS    Y4, SI
+	MOVB         SI, 16(CX)
+	VMOVUPS      Y5, 544(AX)
+	VCMPPS       $0x05, Y12, Y5, Y5
+	VMOVMSKPS    Y5, SI
+	MOVB         SI, 17(CX)
+	VBROADCASTSS 64(BX), Y12
+	VCVTDQ2PS    Y6, Y6
+	VMULPS       (DX), Y6, Y6
+	VFMADD213PS  256(DX), Y12, Y6
+	VCVTDQ2PS    Y7, Y7
+	VMULPS       32(DX), Y7, Y7
+	VFMADD213PS  288(DX), Y12, Y7
+	VBROADCASTSS 72(BX), Y12
+	VFMADD231PS  512(DX), Y12, Y6
+	VFMADD231PS  544(DX), Y12, Y7
+	VBROADCASTSS 68(BX), Y12
+	VFMADD231PS  768(DX), Y12, Y6
+	VFMADD231PS  800(DX), Y12, Y7
+	VBROADCASTSS 76(BX), Y12
+	VMOVUPS      Y6, 768(AX)
+	VCMPPS       $0x05, Y12, Y6, Y6
+	VMOVMSKPS    Y6, SI
+	MOVB         SI, 24(CX)
+	VMOVUPS      Y7, 800(AX)
+	VCMPPS       $0x05, Y12, Y7, Y7
+	VMOVMSKPS    Y7, SI
+	MOVB         SI, 25(CX)
+	VBROADCASTSS 84(BX), Y12
+	VCVTDQ2PS    Y8, Y8
+	VMULPS       (DX), Y8, Y8
+	VFMADD213PS  256(DX), Y12, Y8
+	VCVTDQ2PS    Y9, Y9
+	VMULPS       32(DX), Y9, Y9
+	VFMADD213PS  288(DX), Y12, Y9
+	VBROADCASTSS 92(BX), Y12
+	VFMADD231PS  512(DX), Y12, Y8
+	VFMADD231PS  544(DX), Y12, Y9
+	VBROADCASTSS 88(BX), Y12
+	VFMADD231PS  768(DX), Y12, Y8
+	VFMADD231PS  800(DX), Y12, Y9
+	VBROADCASTSS 96(BX), Y12
+	VMOVUPS      Y8, 1024(AX)
+	VCMPPS       $0x05, Y12, Y8, Y8
+	VMOVMSKPS    Y8, SI
+	MOVB         SI, 32(CX)
+	VMOVUPS      Y9, 1056(AX)
+	VCMPPS       $0x05, Y12, Y9, Y9
+	VMOVMSKPS    Y9, SI
+	MOVB         SI, 33(CX)
+	VBROADCASTSS 104(BX), Y12
+	VCVTDQ2PS    Y10, Y10
+	VMULPS       (DX), Y10, Y10
+	VFMADD213PS  256(DX), Y12, Y10
+	VCVTDQ2PS    Y11, Y11
+	VMULPS       32(DX), Y11, Y11
+	VFMADD213PS  288(DX), Y12, Y11
+	VBROADCASTSS 112(BX), Y12
+	VFMADD231PS  512(DX), Y12, Y10
+	VFMADD231PS  544(DX), Y12, Y11
+	VBROADCASTSS 108(BX), Y12
+	VFMADD231PS  768(DX), Y12, Y10
+	VFMADD231PS  800(DX), Y12, Y11
+	VBROADCASTSS 116(BX), Y12
+	VMOVUPS      Y10, 1280(AX)
+	VCMPPS       $0x05, Y12, Y10, Y10
+	VMOVMSKPS    Y10, SI
+	MOVB         SI, 40(CX)
+	VMOVUPS      Y11, 1312(AX)
+	VCMPPS       $0x05, Y12, Y11, Y11
+	VMOVMSKPS    Y11, SI
+	MOVB         SI, 41(CX)
+	VBROADCASTSS (BX), Y12
+	VCVTPS2DQ    Y12, Y0
+	VCVTPS2DQ    Y12, Y1
+	VBROADCASTSS 20(BX), Y12
+	VCVTPS2DQ    Y12, Y2
+	VCVTPS2DQ    Y12, Y3
+	VBROADCASTSS 40(BX), Y12
+	VCVTPS2DQ    Y12, Y4
+	VCVTPS2DQ    Y12, Y5
+	VBROADCASTSS 60(BX), Y12
+	VCVTPS2DQ    Y12, Y6
+	VCVTPS2DQ    Y12, Y7
+	VBROADCASTSS 80(BX), Y12
+	VCVTPS2DQ    Y12, Y8
+	VCVTPS2DQ    Y12, Y9
+	VBROADCASTSS 100(BX), Y12
+	VCVTPS2DQ    Y12, Y10
+	VCVTPS2DQ    Y12, Y11
+	MOVQ         rows_base+16(FP), SI
+	MOVQ         depth+96(FP), DI
+	MOVQ         codes_base+48(FP), R8
+	LEAQ         (R8)(DI*2), R9
+	ADDQ         DI, R9
+	MOVQ         DI, R10
+	SUBQ         $0x00000004, R10
+	JL           depth64_done
+
+depth64:
+	VMOVUPS      64(SI), Y14
+	VMOVUPS      96(SI), Y15
+	VPBROADCASTD (R8), Y12
+	VPMADDUBSW   Y12, Y14, Y13
+	VPMADDWD     screen6OnesAVX2<>+0(SB), Y13, Y13
+	VPADDD       Y13, Y0, Y0
+	VPMADDUBSW   Y12, Y15, Y13
+	VPMADDWD     screen6OnesAVX2<>+0(SB), Y13, Y13
+	VPADDD       Y13, Y1, Y1
+	VPBROADCASTD (R8)(DI*1), Y12
+	VPMADDUBSW   Y12, Y14, Y13
+	VPMADDWD     screen6OnesAVX2<>+0(SB), Y13, Y13
+	VPADDD       Y13, Y2, Y2
+	VPMADDUBSW   Y12, Y15, Y13
+	VPMADDWD     screen6OnesAVX2<>+0(SB), Y13, Y13
+	VPADDD       Y13, Y3, Y3
+	VPBROADCASTD (R8)(DI*2), Y12
+	VPMADDUBSW   Y12, Y14, Y13
+	VPMADDWD     screen6OnesAVX2<>+0(SB), Y13, Y13
+	VPADDD       Y13, Y4, Y4
+	VPMADDUBSW   Y12, Y15, Y13
+	VPMADDWD     screen6OnesAVX2<>+0(SB), Y13, Y13
+	VPADDD       Y13, Y5, Y5
+	VPBROADCASTD (R9), Y12
+	VPMADDUBSW   Y12, Y14, Y13
+	VPMADDWD     screen6OnesAVX2<>+0(SB), Y13, Y13
+	VPADDD       Y13, Y6, Y6
+	VPMADDUBSW   Y12, Y15, Y13
+	VPMADDWD     screen6OnesAVX2<>+0(SB), Y13, Y13
+	VPADDD       Y13, Y7, Y7
+	VPBROADCASTD (R9)(DI*1), Y12
+	VPMADDUBSW   Y12, Y14, Y13
+	VPMADDWD     screen6OnesAVX2<>+0(SB), Y13, Y13
+	VPADDD       Y13, Y8, Y8
+	VPMADDUBSW   Y12, Y15, Y13
+	VPMADDWD     screen6OnesAVX2<>+0(SB), Y13, Y13
+	VPADDD       Y13, Y9, Y9
+	VPBROADCASTD (R9)(DI*2), Y12
+	VPMADDUBSW   Y12, Y14, Y13
+	VPMADDWD     screen6OnesAVX2<>+0(SB), Y13, Y13
+	VPADDD       Y13, Y10, Y10
+	VPMADDUBSW   Y12, Y15, Y13
+	VPMADDWD     screen6OnesAVX2<>+0(SB), Y13, Y13
+	VPADDD       Y13, Y11, Y11
+	ADDQ         $+4, R8
+	ADDQ         $+4, R9
+	ADDQ         $+256, SI
+	SUBQ         $0x00000004, R10
+	JGE          depth64
+
+depth64_done:
+	ADDQ         $0x00000004, R10
+	VBROADCASTSS 4(BX), Y12
+	VCVTDQ2PS    Y0, Y0
+	VMULPS       64(DX), Y0, Y0
+	VFMADD213PS  320(DX), Y12, Y0
+	VCVTDQ2PS    Y1, Y1
+	VMULPS       96(DX), Y1, Y1
+	VFMADD213PS  352(DX), Y12, Y1
+	VBROADCASTSS 12(BX), Y12
+	VFMADD231PS  576(DX), Y12, Y0
+	VFMADD231PS  608(DX), Y12, Y1
+	VBROADCASTSS 8(BX), Y12
+	VFMADD231PS  832(DX), Y12, Y0
+	VFMADD231PS  864(DX), Y12, Y1
+	VBROADCASTSS 16(BX), Y12
+	VMOVUPS      Y0, 64(AX)
+	VCMPPS       $0x05, Y12, Y0, Y0
+	VMOVMSKPS    Y0, SI
+	MOVB         SI, 2(CX)
+	VMOVUPS      Y1, 96(AX)
+	VCMPPS       $0x05, Y12, Y1, Y1
+	VMOVMSKPS    Y1, SI
+	MOVB         SI, 3(CX)
+	VBROADCASTSS 24(BX), Y12
+	VCVTDQ2PS    Y2, Y2
+	VMULPS       64(DX), Y2, Y2
+	VFMADD213PS  320(DX), Y12, Y2
+	VCVTDQ2PS    Y3, Y3
+	VMULPS       96(DX), Y3, Y3
+	VFMADD213PS  352(DX), Y12, Y3
+	VBROADCASTSS 32(BX), Y12
+	VFMADD231PS  576(DX), Y12, Y2
+	VFMADD231PS  608(DX), Y12, Y3
+	VBROADCASTSS 28(BX), Y12
+	VFMADD231PS  832(DX), Y12, Y2
+	VFMADD231PS  864(DX), Y12, Y3
+	VBROADCASTSS 36(BX), Y12
+	VMOVUPS      Y2, 320(AX)
+	VCMPPS       $0x05, Y12, Y2, Y2
+	VMOVMSKPS    Y2, SI
+	MOVB         SI, 10(CX)
+	VMOVUPS      Y3, 352(AX)
+	VCMPPS       $0x05, Y12, Y3, Y3
+	VMOVMSKPS    Y3, SI
+	MOVB         SI, 11(CX)
+	VBROADCASTSS 44(BX), Y12
+	VCVTDQ2PS    Y4, Y4
+	VMULPS       64(DX), Y4, Y4
+	VFMADD213PS  320(DX), Y12, Y4
+	VCVTDQ2PS    Y5, Y5
+	VMULPS       96(DX), Y5, Y5
+	VFMADD213PS  352(DX), Y12, Y5
+	VBROADCASTSS 52(BX), Y12
+	VFMADD231PS  576(DX), Y12, Y4
+	VFMADD231PS  608(DX), Y12, Y5
+	VBROADCASTSS 48(BX), Y12
+	VFMADD231PS  832(DX), Y12, Y4
+	VFMADD231PS  864(DX), Y12, Y5
+	VBROADCASTSS 56(BX), Y12
+	VMOVUPS      Y4, 576(AX)
+	VCMPPS       $0x05, Y12, Y4, Y4
+	VMOVMSKPS    Y4, SI
+	MOVB         SI, 18(CX)
+	VMOVUPS      Y5, 608(AX)
+	VCMPPS       $0x05, Y12, Y5, Y5
+	VMOVMSKPS    Y5, SI
+	MOVB         SI, 19(CX)
+	VBROADCASTSS 64(BX), Y12
+	VCVTDQ2PS    Y6, Y6
+	VMULPS       64(DX), Y6, Y6
+	VFMADD213PS  320(DX), Y12, Y6
+	VCVTDQ2PS    Y7, Y7
+	VMULPS       96(DX), Y7, Y7
+	VFMADD213PS  352(DX), Y12, Y7
+	VBROADCASTSS 72(BX), Y12
+	VFMADD231PS  576(DX), Y12, Y6
+	VFMADD231PS  608(DX), Y12, Y7
+	VBROADCASTSS 68(BX), Y12
+	VFMADD231PS  832(DX), Y12, Y6
+	VFMADD231PS  864(DX), Y12, Y7
+	VBROADCASTSS 76(BX), Y12
+	VMOVUPS      Y6, 832(AX)
+	VCMPPS       $0x05, Y12, Y6, Y6
+	VMOVMSKPS    Y6, SI
+	MOVB         SI, 26(CX)
+	VMOVUPS      Y7, 864(AX)
+	VCMPPS       $0x05, Y12, Y7, Y7
+	VMOVMSKPS    Y7, SI
+	MOVB         SI, 27(CX)
+	VBROADCASTSS 84(BX), Y12
+	VCVTDQ2PS    Y8, Y8
+	VMULPS       64(DX), Y8, Y8
+	VFMADD213PS  320(DX), Y12, Y8
+	VCVTDQ2PS    Y9, Y9
+	VMULPS       96(DX), Y9, Y9
+	VFMADD213PS  352(DX), Y12, Y9
+	VBROADCASTSS 92(BX), Y12
+	VFMADD231PS  576(DX), Y12, Y8
+	VFMADD231PS  608(DX), Y12, Y9
+	VBROADCASTSS 88(BX), Y12
+	VFMADD231PS  832(DX), Y12, Y8
+	VFMADD231PS  864(DX), Y12, Y9
+	VBROADCASTSS 96(BX), Y12
+	VMOVUPS      Y8, 1088(AX)
+	VCMPPS       $0x05, Y12, Y8, Y8
+	VMOVMSKPS    Y8, SI
+	MOVB         SI, 34(CX)
+	VMOVUPS      Y9, 1120(AX)
+	VCMPPS       $0x05, Y12, Y9, Y9
+	VMOVMSKPS    Y9, SI
+	MOVB         SI, 35(CX)
+	VBROADCASTSS 104(BX), Y12
+	VCVTDQ2PS    Y10, Y10
+	VMULPS       64(DX), Y10, Y10
+	VFMADD213PS  320(DX), Y12, Y10
+	VCVTDQ2PS    Y11, Y11
+	VMULPS       96(DX), Y11, Y11
+	VFMADD213PS  352(DX), Y12, Y11
+	VBROADCASTSS 112(BX), Y12
+	VFMADD231PS  576(DX), Y12, Y10
+	VFMADD231PS  608(DX), Y12, Y11
+	VBROADCASTSS 108(BX), Y12
+	VFMADD231PS  832(DX), Y12, Y10
+	VFMADD231PS  864(DX), Y12, Y11
+	VBROADCASTSS 116(BX), Y12
+	VMOVUPS      Y10, 1344(AX)
+	VCMPPS       $0x05, Y12, Y10, Y10
+	VMOVMSKPS    Y10, SI
+	MOVB         SI, 42(CX)
+	VMOVUPS      Y11, 1376(AX)
+	VCMPPS       $0x05, Y12, Y11, Y11
+	VMOVMSKPS    Y11, SI
+	MOVB         SI, 43(CX)
+	VBROADCASTSS (BX), Y12
+	VCVTPS2DQ    Y12, Y0
+	VCVTPS2DQ    Y12, Y1
+	VBROADCASTSS 20(BX), Y12
+	VCVTPS2DQ    Y12, Y2
+	VCVTPS2DQ    Y12, Y3
+	VBROADCASTSS 40(BX), Y12
+	VCVTPS2DQ    Y12, Y4
+	VCVTPS2DQ    Y12, Y5
+	VBROADCASTSS 60(BX), Y12
+	VCVTPS2DQ    Y12, Y6
+	VCVTPS2DQ    Y12, Y7
+	VBROADCASTSS 80(BX), Y12
+	VCVTPS2DQ    Y12, Y8
+	VCVTPS2DQ    Y12, Y9
+	VBROADCASTSS 100(BX), Y12
+	VCVTPS2DQ    Y12, Y10
+	VCVTPS2DQ    Y12, Y11
+	MOVQ         rows_base+16(FP), SI
+	MOVQ         depth+96(FP), DI
+	MOVQ         codes_base+48(FP), R8
+	LEAQ         (R8)(DI*2), R9
+	ADDQ         DI, R9
+	MOVQ         DI, R10
+	SUBQ         $0x00000004, R10
+	JL           depth128_done
+
+depth128:
+	VMOVUPS      128(SI), Y14
+	VMOVUPS      160(SI), Y15
+	VPBROADCASTD (R8), Y12
+	VPMADDUBSW   Y12, Y14, Y13
+	VPMADDWD     screen6OnesAVX2<>+0(SB), Y13, Y13
+	VPADDD       Y13, Y0, Y0
+	VPMADDUBSW   Y12, Y15, Y13
+	VPMADDWD     screen6OnesAVX2<>+0(SB), Y13, Y13
+	VPADDD       Y13, Y1, Y1
+	VPBROADCASTD (R8)(DI*1), Y12
+	VPMADDUBSW   Y12, Y14, Y13
+	VPMADDWD     screen6OnesAVX2<>+0(SB), Y13, Y13
+	VPADDD       Y13, Y2, Y2
+	VPMADDUBSW   Y12, Y15, Y13
+	VPMADDWD     screen6OnesAVX2<>+0(SB), Y13, Y13
+	VPADDD       Y13, Y3, Y3
+	VPBROADCASTD (R8)(DI*2), Y12
+	VPMADDUBSW   Y12, Y14, Y13
+	VPMADDWD     screen6OnesAVX2<>+0(SB), Y13, Y13
+	VPADDD       Y13, Y4, Y4
+	VPMADDUBSW   Y12, Y15, Y13
+	VPMADDWD     screen6OnesAVX2<>+0(SB), Y13, Y13
+	VPADDD       Y13, Y5, Y5
+	VPBROADCASTD (R9), Y12
+	VPMADDUBSW   Y12, Y14, Y13
+	VPMADDWD     screen6OnesAVX2<>+0(SB), Y13, Y13
+	VPADDD       Y13, Y6, Y6
+	VPMADDUBSW   Y12, Y15, Y13
+	VPMADDWD     screen6OnesAVX2<>+0(SB), Y13, Y13
+	VPADDD       Y13, Y7, Y7
+	VPBROADCASTD (R9)(DI*1), Y12
+	VPMADDUBSW   Y12, Y14, Y13
+	VPMADDWD     screen6OnesAVX2<>+0(SB), Y13, Y13
+	VPADDD       Y13, Y8, Y8
+	VPMADDUBSW   Y12, Y15, Y13
+	VPMADDWD     screen6OnesAVX2<>+0(SB), Y13, Y13
+	VPADDD       Y13, Y9, Y9
+	VPBROADCASTD (R9)(DI*2), Y12
+	VPMADDUBSW   Y12, Y14, Y13
+	VPMADDWD     screen6OnesAVX2<>+0(SB), Y13, Y13
+	VPADDD       Y13, Y10, Y10
+	VPMADDUBSW   Y12, Y15, Y13
+	VPMADDWD     screen6OnesAVX2<>+0(SB), Y13, Y13
+	VPADDD       Y13, Y11, Y11
+	ADDQ         $+4, R8
+	ADDQ         $+4, R9
+	ADDQ         $+256, SI
+	SUBQ         $0x00000004, R10
+	JGE          depth128
+
+depth128_done:
+	ADDQ         $0x00000004, R10
+	VBROADCASTSS 4(BX), Y12
+	VCVTDQ2PS    Y0, Y0
+	VMULPS       128(DX), Y0, Y0
+	VFMADD213PS  384(DX), Y12, Y0
+	VCVTDQ2PS    Y1, Y1
+	VMULPS       160(DX), Y1, Y1
+	VFMADD213PS  416(DX), Y12, Y1
+	VBROADCASTSS 12(BX), Y12
+	VFMADD231PS  640(DX), Y12, Y0
+	VFMADD231PS  672(DX), Y12, Y1
+	VBROADCASTSS 8(BX), Y12
+	VFMADD231PS  896(DX), Y12, Y0
+	VFMADD231PS  928(DX), Y12, Y1
+	VBROADCASTSS 16(BX), Y12
+	VMOVUPS      Y0, 128(AX)
+	VCMPPS       $0x05, Y12, Y0, Y0
+	VMOVMSKPS    Y0, SI
+	MOVB         SI, 4(CX)
+	VMOVUPS      Y1, 160(AX)
+	VCMPPS       $0x05, Y12, Y1, Y1
+	VMOVMSKPS    Y1, SI
+	MOVB         SI, 5(CX)
+	VBROADCASTSS 24(BX), Y12
+	VCVTDQ2PS    Y2, Y2
+	VMULPS       128(DX), Y2, Y2
+	VFMADD213PS  384(DX), Y12, Y2
+	VCVTDQ2PS    Y3, Y3
+	VMULPS       160(DX), Y3, Y3
+	VFMADD213PS  416(DX), Y12, Y3
+	VBROADCASTSS 32(BX), Y12
+	VFMADD231PS  640(DX), Y12, Y2
+	VFMADD231PS  672(DX), Y12, Y3
+	VBROADCASTSS 28(BX), Y12
+	VFMADD231PS  896(DX), Y12, Y2
+	VFMADD231PS  928(DX), Y12, Y3
+	VBROADCASTSS 36(BX), Y12
+	VMOVUPS      Y2, 384(AX)
+	VCMPPS       $0x05, Y12, Y2, Y2
+	VMOVMSKPS    Y2, SI
+	MOVB         SI, 12(CX)
+	VMOVUPS      Y3, 416(AX)
+	VCMPPS       $0x05, Y12, Y3, Y3
+	VMOVMSKPS    Y3, SI
+	MOVB         SI, 13(CX)
+	VBROADCASTSS 44(BX), Y12
+	VCVTDQ2PS    Y4, Y4
+	VMULPS       128(DX), Y4, Y4
+	VFMADD213PS  384(DX), Y12, Y4
+	VCVTDQ2PS    Y5, Y5
+	VMULPS       160(DX), Y5, Y5
+	VFMADD213PS  416(DX), Y12, Y5
+	VBROADCASTSS 52(BX), Y12
+	VFMADD231PS  640(DX), Y12, Y4
+	VFMADD231PS  672(DX), Y12, Y5
+	VBROADCASTSS 48(BX), Y12
+	VFMADD231PS  896(DX), Y12, Y4
+	VFMADD231PS  928(DX), Y12, Y5
+	VBROADCASTSS 56(BX), Y12
+	VMOVUPS      Y4, 640(AX)
+	VCMPPS       $0x05, Y12, Y4, Y4
+	VMOVMSKPS    Y4, SI
+	MOVB         SI, 20(CX)
+	VMOVUPS      Y5, 672(AX)
+	VCMPPS       $0x05, Y12, Y5, Y5
+	VMOVMSKPS    Y5, SI
+	MOVB         SI, 21(CX)
+	VBROADCASTSS 64(BX), Y12
+	VCVTDQ2PS    Y6, Y6
+	VMULPS       128(DX), Y6, Y6
+	VFMADD213PS  384(DX), Y12, Y6
+	VCVTDQ2PS    Y7, Y7
+	VMULPS       160(DX), Y7, Y7
+	VFMADD213PS  416(DX), Y12, Y7
+	VBROADCASTSS 72(BX), Y12
+	VFMADD231PS  640(DX), Y12, Y6
+	VFMADD231PS  672(DX), Y12, Y7
+	VBROADCASTSS 68(BX), Y12
+	VFMADD231PS  896(DX), Y12, Y6
+	VFMADD231PS  928(DX), Y12, Y7
+	VBROADCASTSS 76(BX), Y12
+	VMOVUPS      Y6, 896(AX)
+	VCMPPS       $0x05, Y12, Y6, Y6
+	VMOVMSKPS    Y6, SI
+	MOVB         SI, 28(CX)
+	VMOVUPS      Y7, 928(AX)
+	VCMPPS       $0x05, Y12, Y7, Y7
+	VMOVMSKPS    Y7, SI
+	MOVB         SI, 29(CX)
+	VBROADCASTSS 84(BX), Y12
+	VCVTDQ2PS    Y8, Y8
+	VMULPS       128(DX), Y8, Y8
+	VFMADD213PS  384(DX), Y12, Y8
+	VCVTDQ2PS    Y9, Y9
+	VMULPS       160(DX), Y9, Y9
+	VFMADD213PS  416(DX), Y12, Y9
+	VBROADCASTSS 92(BX), Y12
+	VFMADD231PS  640(DX), Y12, Y8
+	VFMADD231PS  672(DX), Y12, Y9
+	VBROADCASTSS 88(BX), Y12
+	VFMADD231PS  896(DX), Y12, Y8
+	VFMADD231PS  928(DX), Y12, Y9
+	VBROADCASTSS 96(BX), Y12
+	VMOVUPS      Y8, 1152(AX)
+	VCMPPS       $0x05, Y12, Y8, Y8
+	VMOVMSKPS    Y8, SI
+	MOVB         SI, 36(CX)
+	VMOVUPS      Y9, 1184(AX)
+	VCMPPS       $0x05, Y12, Y9, Y9
+	VMOVMSKPS    Y9, SI
+	MOVB         SI, 37(CX)
+	VBROADCASTSS 104(BX), Y12
+	VCVTDQ2PS    Y10, Y10
+	VMULPS       128(DX), Y10, Y10
+	VFMADD213PS  384(DX), Y12, Y10
+	VCVTDQ2PS    Y11, Y11
+	VMULPS       160(DX), Y11, Y11
+	VFMADD213PS  416(DX), Y12, Y11
+	VBROADCASTSS 112(BX), Y12
+	VFMADD231PS  640(DX), Y12, Y10
+	VFMADD231PS  672(DX), Y12, Y11
+	VBROADCASTSS 108(BX), Y12
+	VFMADD231PS  896(DX), Y12, Y10
+	VFMADD231PS  928(DX), Y12, Y11
+	VBROADCASTSS 116(BX), Y12
+	VMOVUPS      Y10, 1408(AX)
+	VCMPPS       $0x05, Y12, Y10, Y10
+	VMOVMSKPS    Y10, SI
+	MOVB         SI, 44(CX)
+	VMOVUPS      Y11, 1440(AX)
+	VCMPPS       $0x05, Y12, Y11, Y11
+	VMOVMSKPS    Y11, SI
+	MOVB         SI, 45(CX)
+	VBROADCASTSS (BX), Y12
+	VCVTPS2DQ    Y12, Y0
+	VCVTPS2DQ    Y12, Y1
+	VBROADCASTSS 20(BX), Y12
+	VCVTPS2DQ    Y12, Y2
+	VCVTPS2DQ    Y12, Y3
+	VBROADCASTSS 40(BX), Y12
+	VCVTPS2DQ    Y12, Y4
+	VCVTPS2DQ    Y12, Y5
+	VBROADCASTSS 60(BX), Y12
+	VCVTPS2DQ    Y12, Y6
+	VCVTPS2DQ    Y12, Y7
+	VBROADCASTSS 80(BX), Y12
+	VCVTPS2DQ    Y12, Y8
+	VCVTPS2DQ    Y12, Y9
+	VBROADCASTSS 100(BX), Y12
+	VCVTPS2DQ    Y12, Y10
+	VCVTPS2DQ    Y12, Y11
+	MOVQ         rows_base+16(FP), SI
+	MOVQ         depth+96(FP), DI
+	MOVQ         codes_base+48(FP), R8
+	LEAQ         (R8)(DI*2), R9
+	ADDQ         DI, R9
+	MOVQ         DI, R10
+	SUBQ         $0x00000004, R10
+	JL           depth192_done
+
+depth192:
+	VMOVUPS      192(SI), Y14
+	VMOVUPS      224(SI), Y15
+	VPBROADCASTD (R8), Y12
+	VPMADDUBSW   Y12, Y14, Y13
+	VPMADDWD     screen6OnesAVX2<>+0(SB), Y13, Y13
+	VPADDD       Y13, Y0, Y0
+	VPMADDUBSW   Y12, Y15, Y13
+	VPMADDWD     screen6OnesAVX2<>+0(SB), Y13, Y13
+	VPADDD       Y13, Y1, Y1
+	VPBROADCASTD (R8)(DI*1), Y12
+	VPMADDUBSW   Y12, Y14, Y13
+	VPMADDWD     screen6OnesAVX2<>+0(SB), Y13, Y13
+	VPADDD       Y13, Y2, Y2
+	VPMADDUBSW   Y12, Y15, Y13
+	VPMADDWD     screen6OnesAVX2<>+0(SB), Y13, Y13
+	VPADDD       Y13, Y3, Y3
+	VPBROADCASTD (R8)(DI*2), Y12
+	VPMADDUBSW   Y12, Y14, Y13
+	VPMADDWD     screen6OnesAVX2<>+0(SB), Y13, Y13
+	VPADDD       Y13, Y4, Y4
+	VPMADDUBSW   Y12, Y15, Y13
+	VPMADDWD     screen6OnesAVX2<>+0(SB), Y13, Y13
+	VPADDD       Y13, Y5, Y5
+	VPBROADCASTD (R9), Y12
+	VPMADDUBSW   Y12, Y14, Y13
+	VPMADDWD     screen6OnesAVX2<>+0(SB), Y13, Y13
+	VPADDD       Y13, Y6, Y6
+	VPMADDUBSW   Y12, Y15, Y13
+	VPMADDWD     screen6OnesAVX2<>+0(SB), Y13, Y13
+	VPADDD       Y13, Y7, Y7
+	VPBROADCASTD (R9)(DI*1), Y12
+	VPMADDUBSW   Y12, Y14, Y13
+	VPMADDWD     screen6OnesAVX2<>+0(SB), Y13, Y13
+	VPADDD       Y13, Y8, Y8
+	VPMADDUBSW   Y12, Y15, Y13
+	VPMADDWD     screen6OnesAVX2<>+0(SB), Y13, Y13
+	VPADDD       Y13, Y9, Y9
+	VPBROADCASTD (R9)(DI*2), Y12
+	VPMADDUBSW   Y12, Y14, Y13
+	VPMADDWD     screen6OnesAVX2<>+0(SB), Y13, Y13
+	VPADDD       Y13, Y10, Y10
+	VPMADDUBSW   Y12, Y15, Y13
+	VPMADDWD     screen6OnesAVX2<>+0(SB), Y13, Y13
+	VPADDD       Y13, Y11, Y11
+	ADDQ         $+4, R8
+	ADDQ         $+4, R9
+	ADDQ         $+256, SI
+	SUBQ         $0x00000004, R10
+	JGE          depth192
+
+depth192_done:
+	ADDQ         $0x00000004, R10
+	VBROADCASTSS 4(BX), Y12
+	VCVTDQ2PS    Y0, Y0
+	VMULPS       192(DX), Y0, Y0
+	VFMADD213PS  448(DX), Y12, Y0
+	VCVTDQ2PS    Y1, Y1
+	VMULPS       224(DX), Y1, Y1
+	VFMADD213PS  480(DX), Y12, Y1
+	VBROADCASTSS 12(BX), Y12
+	VFMADD231PS  704(DX), Y12, Y0
+	VFMADD231PS  736(DX), Y12, Y1
+	VBROADCASTSS 8(BX), Y12
+	VFMADD231PS  960(DX), Y12, Y0
+	VFMADD231PS  992(DX), Y12, Y1
+	VBROADCASTSS 16(BX), Y12
+	VMOVUPS      Y0, 192(AX)
+	VCMPPS       $0x05, Y12, Y0, Y0
+	VMOVMSKPS    Y0, SI
+	MOVB         SI, 6(CX)
+	VMOVUPS      Y1, 224(AX)
+	VCMPPS       $0x05, Y12, Y1, Y1
+	VMOVMSKPS    Y1, SI
+	MOVB         SI, 7(CX)
+	VBROADCASTSS 24(BX), Y12
+	VCVTDQ2PS    Y2, Y2
+	VMULPS       192(DX), Y2, Y2
+	VFMADD213PS  448(DX), Y12, Y2
+	VCVTDQ2PS    Y3, Y3
+	VMULPS       224(DX), Y3, Y3
+	VFMADD213PS  480(DX), Y12, Y3
+	VBROADCASTSS 32(BX), Y12
+	VFMADD231PS  704(DX), Y12, Y2
+	VFMADD231PS  736(DX), Y12, Y3
+	VBROADCASTSS 28(BX), Y12
+	VFMADD231PS  960(DX), Y12, Y2
+	VFMADD231PS  992(DX), Y12, Y3
+	VBROADCASTSS 36(BX), Y12
+	VMOVUPS      Y2, 448(AX)
+	VCMPPS       $0x05, Y12, Y2, Y2
+	VMOVMSKPS    Y2, SI
+	MOVB         SI, 14(CX)
+	VMOVUPS      Y3, 480(AX)
+	VCMPPS       $0x05, Y12, Y3, Y3
+	VMOVMSKPS    Y3, SI
+	MOVB         SI, 15(CX)
+	VBROADCASTSS 44(BX), Y12
+	VCVTDQ2PS    Y4, Y4
+	VMULPS       192(DX), Y4, Y4
+	VFMADD213PS  448(DX), Y12, Y4
+	VCVTDQ2PS    Y5, Y5
+	VMULPS       224(DX), Y5, Y5
+	VFMADD213PS  480(DX), Y12, Y5
+	VBROADCASTSS 52(BX), Y12
+	VFMADD231PS  704(DX), Y12, Y4
+	VFMADD231PS  736(DX), Y12, Y5
+	VBROADCASTSS 48(BX), Y12
+	VFMADD231PS  960(DX), Y12, Y4
+	VFMADD231PS  992(DX), Y12, Y5
+	VBROADCASTSS 56(BX), Y12
+	VMOVUPS      Y4, 704(AX)
+	VCMPPS       $0x05, Y12, Y4, Y4
+	VMOVMSKPS    Y4, SI
+	MOVB         SI, 22(CX)
+	VMOVUPS      Y5, 736(AX)
+	VCMPPS       $0x05, Y12, Y5, Y5
+	VMOVMSKPS    Y5, SI
+	MOVB         SI, 23(CX)
+	VBROADCASTSS 64(BX), Y12
+	VCVTDQ2PS    Y6, Y6
+	VMULPS       192(DX), Y6, Y6
+	VFMADD213PS  448(DX), Y12, Y6
+	VCVTDQ2PS    Y7, Y7
+	VMULPS       224(DX), Y7, Y7
+	VFMADD213PS  480(DX), Y12, Y7
+	VBROADCASTSS 72(BX), Y12
+	VFMADD231PS  704(DX), Y12, Y6
+	VFMADD231PS  736(DX), Y12, Y7
+	VBROADCASTSS 68(BX), Y12
+	VFMADD231PS  960(DX), Y12, Y6
+	VFMADD231PS  992(DX), Y12, Y7
+	VBROADCASTSS 76(BX), Y12
+	VMOVUPS      Y6, 960(AX)
+	VCMPPS       $0x05, Y12, Y6, Y6
+	VMOVMSKPS    Y6, SI
+	MOVB         SI, 30(CX)
+	VMOVUPS      Y7, 992(AX)
+	VCMPPS       $0x05, Y12, Y7, Y7
+	VMOVMSKPS    Y7, SI
+	MOVB         SI, 31(CX)
+	VBROADCASTSS 84(BX), Y12
+	VCVTDQ2PS    Y8, Y8
+	VMULPS       192(DX), Y8, Y8
+	VFMADD213PS  448(DX), Y12, Y8
+	VCVTDQ2PS    Y9, Y9
+	VMULPS       224(DX), Y9, Y9
+	VFMADD213PS  480(DX), Y12, Y9
+	VBROADCASTSS 92(BX), Y12
+	VFMADD231PS  704(DX), Y12, Y8
+	VFMADD231PS  736(DX), Y12, Y9
+	VBROADCASTSS 88(BX), Y12
+	VFMADD231PS  960(DX), Y12, Y8
+	VFMADD231PS  992(DX), Y12, Y9
+	VBROADCASTSS 96(BX), Y12
+	VMOVUPS      Y8, 1216(AX)
+	VCMPPS       $0x05, Y12, Y8, Y8
+	VMOVMSKPS    Y8, SI
+	MOVB         SI, 38(CX)
+	VMOVUPS      Y9, 1248(AX)
+	VCMPPS       $0x05, Y12, Y9, Y9
+	VMOVMSKPS    Y9, SI
+	MOVB         SI, 39(CX)
+	VBROADCASTSS 104(BX), Y12
+	VCVTDQ2PS    Y10, Y10
+	VMULPS       192(DX), Y10, Y10
+	VFMADD213PS  448(DX), Y12, Y10
+	VCVTDQ2PS    Y11, Y11
+	VMULPS       224(DX), Y11, Y11
+	VFMADD213PS  480(DX), Y12, Y11
+	VBROADCASTSS 112(BX), Y12
+	VFMADD231PS  704(DX), Y12, Y10
+	VFMADD231PS  736(DX), Y12, Y11
+	VBROADCASTSS 108(BX), Y12
+	VFMADD231PS  960(DX), Y12, Y10
+	VFMADD231PS  992(DX), Y12, Y11
+	VBROADCASTSS 116(BX), Y12
+	VMOVUPS      Y10, 1472(AX)
+	VCMPPS       $0x05, Y12, Y10, Y10
+	VMOVMSKPS    Y10, DX
+	MOVB         DL, 46(CX)
+	VMOVUPS      Y11, 1504(AX)
+	VCMPPS       $0x05, Y12, Y11, Y11
+	VMOVMSKPS    Y11, AX
+	MOVB         AL, 47(CX)
+	VZEROUPPER
+	RET
+
+DATA screen6OnesAVX2<>+0(SB)/8, $0x0001000100010001
+DATA screen6OnesAVX2<>+8(SB)/8, $0x0001000100010001
+DATA screen6OnesAVX2<>+16(SB)/8, $0x0001000100010001
+DATA screen6OnesAVX2<>+24(SB)/8, $0x0001000100010001
+GLOBL screen6OnesAVX2<>(SB), RODATA|NOPTR, $32
+
 // func gatherF32AVX512(offsets []int, columns []int32, values []float32, x []float32, mid []float32, sum []float32, ahead int)
 // Requires: AVX, AVX512DQ, AVX512F, MMX+
 TEXT ·gatherF32AVX512(SB), NOSPLIT, $0-152
@@ -6607,5 +8861,2140 @@ subtract:
 
 subtract_done:
 	ADDQ $0x00000001, DX
+	VZEROUPPER
+	RET
+
+// func foldProductF64AVX512(x []float64, y []float64) float64
+// Requires: AVX, AVX512DQ, AVX512F, SSE2
+TEXT ·foldProductF64AVX512(SB), NOSPLIT, $0-56
+	MOVQ   x_base+0(FP), AX
+	MOVQ   y_base+24(FP), CX
+	MOVQ   x_len+8(FP), DX
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	SUBQ   $0x00000020, DX
+	JL     vectors0_done
+
+vectors0:
+	VMOVUPD     (AX), Z6
+	VMOVUPD     (CX), Z7
+	VFMADD231PD Z6, Z7, Z2
+	VMOVUPD     64(AX), Z6
+	VMOVUPD     64(CX), Z7
+	VFMADD231PD Z6, Z7, Z3
+	VMOVUPD     128(AX), Z6
+	VMOVUPD     128(CX), Z7
+	VFMADD231PD Z6, Z7, Z4
+	VMOVUPD     192(AX), Z6
+	VMOVUPD     192(CX), Z7
+	VFMADD231PD Z6, Z7, Z5
+	ADDQ        $+256, AX
+	ADDQ        $+256, CX
+	SUBQ        $0x00000020, DX
+	JGE         vectors0
+
+vectors0_done:
+	ADDQ $0x00000020, DX
+	SUBQ $0x00000008, DX
+	JL   vectors1_done
+
+vectors1:
+	VMOVUPD     (AX), Z6
+	VMOVUPD     (CX), Z7
+	VFMADD231PD Z6, Z7, Z2
+	ADDQ        $+64, AX
+	ADDQ        $+64, CX
+	SUBQ        $0x00000008, DX
+	JGE         vectors1
+
+vectors1_done:
+	ADDQ        $0x00000008, DX
+	TESTQ       DX, DX
+	JZ          total
+	XORL        BX, BX
+	BTSQ        DX, BX
+	DECQ        BX
+	KMOVW       BX, K1
+	VMOVUPD.Z   (AX), K1, Z6
+	VMOVUPD.Z   (CX), K1, Z7
+	VFMADD231PD Z6, Z7, Z5
+
+total:
+	VADDPD        Z3, Z2, Z2
+	VADDPD        Z4, Z2, Z2
+	VADDPD        Z5, Z2, Z2
+	VEXTRACTF64X4 $0x01, Z2, Y6
+	VADDPD        Y6, Y2, Y2
+	VEXTRACTF128  $0x01, Y2, X6
+	VADDPD        X6, X2, X2
+	VUNPCKHPD     X2, X2, X6
+	VADDPD        X6, X2, X2
+	MOVSD         X2, ret+48(FP)
+	VZEROUPPER
+	RET
+
+DATA foldProductConstantsAVX512<>+0(SB)/8, $-1
+DATA foldProductConstantsAVX512<>+8(SB)/8, $-1
+DATA foldProductConstantsAVX512<>+16(SB)/8, $-1
+DATA foldProductConstantsAVX512<>+24(SB)/8, $-1
+DATA foldProductConstantsAVX512<>+32(SB)/8, $+0
+DATA foldProductConstantsAVX512<>+40(SB)/8, $+0
+DATA foldProductConstantsAVX512<>+48(SB)/8, $+0
+DATA foldProductConstantsAVX512<>+56(SB)/8, $+0
+GLOBL foldProductConstantsAVX512<>(SB), RODATA|NOPTR, $64
+
+// func foldSquaredGapF64AVX512(x []float64, y []float64) float64
+// Requires: AVX, AVX512DQ, AVX512F, SSE2
+TEXT ·foldSquaredGapF64AVX512(SB), NOSPLIT, $0-56
+	MOVQ   x_base+0(FP), AX
+	MOVQ   y_base+24(FP), CX
+	MOVQ   x_len+8(FP), DX
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	SUBQ   $0x00000020, DX
+	JL     vectors0_done
+
+vectors0:
+	VMOVUPD     (AX), Z6
+	VMOVUPD     (CX), Z7
+	VSUBPD      Z7, Z6, Z6
+	VFMADD231PD Z6, Z6, Z2
+	VMOVUPD     64(AX), Z6
+	VMOVUPD     64(CX), Z7
+	VSUBPD      Z7, Z6, Z6
+	VFMADD231PD Z6, Z6, Z3
+	VMOVUPD     128(AX), Z6
+	VMOVUPD     128(CX), Z7
+	VSUBPD      Z7, Z6, Z6
+	VFMADD231PD Z6, Z6, Z4
+	VMOVUPD     192(AX), Z6
+	VMOVUPD     192(CX), Z7
+	VSUBPD      Z7, Z6, Z6
+	VFMADD231PD Z6, Z6, Z5
+	ADDQ        $+256, AX
+	ADDQ        $+256, CX
+	SUBQ        $0x00000020, DX
+	JGE         vectors0
+
+vectors0_done:
+	ADDQ $0x00000020, DX
+	SUBQ $0x00000008, DX
+	JL   vectors1_done
+
+vectors1:
+	VMOVUPD     (AX), Z6
+	VMOVUPD     (CX), Z7
+	VSUBPD      Z7, Z6, Z6
+	VFMADD231PD Z6, Z6, Z2
+	ADDQ        $+64, AX
+	ADDQ        $+64, CX
+	SUBQ        $0x00000008, DX
+	JGE         vectors1
+
+vectors1_done:
+	ADDQ        $0x00000008, DX
+	TESTQ       DX, DX
+	JZ          total
+	XORL        BX, BX
+	BTSQ        DX, BX
+	DECQ        BX
+	KMOVW       BX, K1
+	VMOVUPD.Z   (AX), K1, Z6
+	VMOVUPD.Z   (CX), K1, Z7
+	VSUBPD      Z7, Z6, Z6
+	VFMADD231PD Z6, Z6, Z5
+
+total:
+	VADDPD        Z3, Z2, Z2
+	VADDPD        Z4, Z2, Z2
+	VADDPD        Z5, Z2, Z2
+	VEXTRACTF64X4 $0x01, Z2, Y6
+	VADDPD        Y6, Y2, Y2
+	VEXTRACTF128  $0x01, Y2, X6
+	VADDPD        X6, X2, X2
+	VUNPCKHPD     X2, X2, X6
+	VADDPD        X6, X2, X2
+	MOVSD         X2, ret+48(FP)
+	VZEROUPPER
+	RET
+
+DATA foldSquaredGapConstantsAVX512<>+0(SB)/8, $-1
+DATA foldSquaredGapConstantsAVX512<>+8(SB)/8, $-1
+DATA foldSquaredGapConstantsAVX512<>+16(SB)/8, $-1
+DATA foldSquaredGapConstantsAVX512<>+24(SB)/8, $-1
+DATA foldSquaredGapConstantsAVX512<>+32(SB)/8, $+0
+DATA foldSquaredGapConstantsAVX512<>+40(SB)/8, $+0
+DATA foldSquaredGapConstantsAVX512<>+48(SB)/8, $+0
+DATA foldSquaredGapConstantsAVX512<>+56(SB)/8, $+0
+GLOBL foldSquaredGapConstantsAVX512<>(SB), RODATA|NOPTR, $64
+
+// func foldGapF64AVX512(x []float64, y []float64) float64
+// Requires: AVX, AVX512DQ, AVX512F, SSE2
+TEXT ·foldGapF64AVX512(SB), NOSPLIT, $0-56
+	VBROADCASTSD foldGapConstantsAVX512<>+64(SB), Z0
+	MOVQ         x_base+0(FP), AX
+	MOVQ         y_base+24(FP), CX
+	MOVQ         x_len+8(FP), DX
+	VXORPS       Z2, Z2, Z2
+	VXORPS       Z3, Z3, Z3
+	VXORPS       Z4, Z4, Z4
+	VXORPS       Z5, Z5, Z5
+	SUBQ         $0x00000020, DX
+	JL           vectors0_done
+
+vectors0:
+	VMOVUPD (AX), Z6
+	VMOVUPD (CX), Z7
+	VSUBPD  Z7, Z6, Z6
+	VANDPD  Z0, Z6, Z6
+	VADDPD  Z6, Z2, Z2
+	VMOVUPD 64(AX), Z6
+	VMOVUPD 64(CX), Z7
+	VSUBPD  Z7, Z6, Z6
+	VANDPD  Z0, Z6, Z6
+	VADDPD  Z6, Z3, Z3
+	VMOVUPD 128(AX), Z6
+	VMOVUPD 128(CX), Z7
+	VSUBPD  Z7, Z6, Z6
+	VANDPD  Z0, Z6, Z6
+	VADDPD  Z6, Z4, Z4
+	VMOVUPD 192(AX), Z6
+	VMOVUPD 192(CX), Z7
+	VSUBPD  Z7, Z6, Z6
+	VANDPD  Z0, Z6, Z6
+	VADDPD  Z6, Z5, Z5
+	ADDQ    $+256, AX
+	ADDQ    $+256, CX
+	SUBQ    $0x00000020, DX
+	JGE     vectors0
+
+vectors0_done:
+	ADDQ $0x00000020, DX
+	SUBQ $0x00000008, DX
+	JL   vectors1_done
+
+vectors1:
+	VMOVUPD (AX), Z6
+	VMOVUPD (CX), Z7
+	VSUBPD  Z7, Z6, Z6
+	VANDPD  Z0, Z6, Z6
+	VADDPD  Z6, Z2, Z2
+	ADDQ    $+64, AX
+	ADDQ    $+64, CX
+	SUBQ    $0x00000008, DX
+	JGE     vectors1
+
+vectors1_done:
+	ADDQ      $0x00000008, DX
+	TESTQ     DX, DX
+	JZ        total
+	XORL      BX, BX
+	BTSQ      DX, BX
+	DECQ      BX
+	KMOVW     BX, K1
+	VMOVUPD.Z (AX), K1, Z6
+	VMOVUPD.Z (CX), K1, Z7
+	VSUBPD    Z7, Z6, Z6
+	VANDPD    Z0, Z6, Z6
+	VADDPD    Z6, Z5, Z5
+
+total:
+	VADDPD        Z3, Z2, Z2
+	VADDPD        Z4, Z2, Z2
+	VADDPD        Z5, Z2, Z2
+	VEXTRACTF64X4 $0x01, Z2, Y6
+	VADDPD        Y6, Y2, Y2
+	VEXTRACTF128  $0x01, Y2, X6
+	VADDPD        X6, X2, X2
+	VUNPCKHPD     X2, X2, X6
+	VADDPD        X6, X2, X2
+	MOVSD         X2, ret+48(FP)
+	VZEROUPPER
+	RET
+
+DATA foldGapConstantsAVX512<>+0(SB)/8, $-1
+DATA foldGapConstantsAVX512<>+8(SB)/8, $-1
+DATA foldGapConstantsAVX512<>+16(SB)/8, $-1
+DATA foldGapConstantsAVX512<>+24(SB)/8, $-1
+DATA foldGapConstantsAVX512<>+32(SB)/8, $+0
+DATA foldGapConstantsAVX512<>+40(SB)/8, $+0
+DATA foldGapConstantsAVX512<>+48(SB)/8, $+0
+DATA foldGapConstantsAVX512<>+56(SB)/8, $+0
+DATA foldGapConstantsAVX512<>+64(SB)/8, $0x7fffffffffffffff
+GLOBL foldGapConstantsAVX512<>(SB), RODATA|NOPTR, $72
+
+// func foldLargestGapF64AVX512(x []float64, y []float64) float64
+// Requires: AVX, AVX512DQ, AVX512F, SSE2
+TEXT ·foldLargestGapF64AVX512(SB), NOSPLIT, $0-56
+	VBROADCASTSD foldLargestGapConstantsAVX512<>+64(SB), Z0
+	MOVQ         x_base+0(FP), AX
+	MOVQ         y_base+24(FP), CX
+	MOVQ         x_len+8(FP), DX
+	VXORPS       Z2, Z2, Z2
+	VXORPS       Z3, Z3, Z3
+	VXORPS       Z4, Z4, Z4
+	VXORPS       Z5, Z5, Z5
+	SUBQ         $0x00000020, DX
+	JL           vectors0_done
+
+vectors0:
+	VMOVUPD (AX), Z6
+	VMOVUPD (CX), Z7
+	VSUBPD  Z7, Z6, Z6
+	VANDPD  Z0, Z6, Z6
+	VMAXPD  Z6, Z2, Z2
+	VMOVUPD 64(AX), Z6
+	VMOVUPD 64(CX), Z7
+	VSUBPD  Z7, Z6, Z6
+	VANDPD  Z0, Z6, Z6
+	VMAXPD  Z6, Z3, Z3
+	VMOVUPD 128(AX), Z6
+	VMOVUPD 128(CX), Z7
+	VSUBPD  Z7, Z6, Z6
+	VANDPD  Z0, Z6, Z6
+	VMAXPD  Z6, Z4, Z4
+	VMOVUPD 192(AX), Z6
+	VMOVUPD 192(CX), Z7
+	VSUBPD  Z7, Z6, Z6
+	VANDPD  Z0, Z6, Z6
+	VMAXPD  Z6, Z5, Z5
+	ADDQ    $+256, AX
+	ADDQ    $+256, CX
+	SUBQ    $0x00000020, DX
+	JGE     vectors0
+
+vectors0_done:
+	ADDQ $0x00000020, DX
+	SUBQ $0x00000008, DX
+	JL   vectors1_done
+
+vectors1:
+	VMOVUPD (AX), Z6
+	VMOVUPD (CX), Z7
+	VSUBPD  Z7, Z6, Z6
+	VANDPD  Z0, Z6, Z6
+	VMAXPD  Z6, Z2, Z2
+	ADDQ    $+64, AX
+	ADDQ    $+64, CX
+	SUBQ    $0x00000008, DX
+	JGE     vectors1
+
+vectors1_done:
+	ADDQ      $0x00000008, DX
+	TESTQ     DX, DX
+	JZ        total
+	XORL      BX, BX
+	BTSQ      DX, BX
+	DECQ      BX
+	KMOVW     BX, K1
+	VMOVUPD.Z (AX), K1, Z6
+	VMOVUPD.Z (CX), K1, Z7
+	VSUBPD    Z7, Z6, Z6
+	VANDPD    Z0, Z6, Z6
+	VMAXPD    Z6, Z5, Z5
+
+total:
+	VMAXPD        Z3, Z2, Z2
+	VMAXPD        Z4, Z2, Z2
+	VMAXPD        Z5, Z2, Z2
+	VEXTRACTF64X4 $0x01, Z2, Y6
+	VMAXPD        Y6, Y2, Y2
+	VEXTRACTF128  $0x01, Y2, X6
+	VMAXPD        X6, X2, X2
+	VUNPCKHPD     X2, X2, X6
+	VMAXPD        X6, X2, X2
+	MOVSD         X2, ret+48(FP)
+	VZEROUPPER
+	RET
+
+DATA foldLargestGapConstantsAVX512<>+0(SB)/8, $-1
+DATA foldLargestGapConstantsAVX512<>+8(SB)/8, $-1
+DATA foldLargestGapConstantsAVX512<>+16(SB)/8, $-1
+DATA foldLargestGapConstantsAVX512<>+24(SB)/8, $-1
+DATA foldLargestGapConstantsAVX512<>+32(SB)/8, $+0
+DATA foldLargestGapConstantsAVX512<>+40(SB)/8, $+0
+DATA foldLargestGapConstantsAVX512<>+48(SB)/8, $+0
+DATA foldLargestGapConstantsAVX512<>+56(SB)/8, $+0
+DATA foldLargestGapConstantsAVX512<>+64(SB)/8, $0x7fffffffffffffff
+GLOBL foldLargestGapConstantsAVX512<>(SB), RODATA|NOPTR, $72
+
+// func foldLesserF64AVX512(x []float64, y []float64) float64
+// Requires: AVX, AVX512DQ, AVX512F, SSE2
+TEXT ·foldLesserF64AVX512(SB), NOSPLIT, $0-56
+	MOVQ   x_base+0(FP), AX
+	MOVQ   y_base+24(FP), CX
+	MOVQ   x_len+8(FP), DX
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	SUBQ   $0x00000020, DX
+	JL     vectors0_done
+
+vectors0:
+	VMOVUPD (AX), Z6
+	VMOVUPD (CX), Z7
+	VMINPD  Z7, Z6, Z6
+	VADDPD  Z6, Z2, Z2
+	VMOVUPD 64(AX), Z6
+	VMOVUPD 64(CX), Z7
+	VMINPD  Z7, Z6, Z6
+	VADDPD  Z6, Z3, Z3
+	VMOVUPD 128(AX), Z6
+	VMOVUPD 128(CX), Z7
+	VMINPD  Z7, Z6, Z6
+	VADDPD  Z6, Z4, Z4
+	VMOVUPD 192(AX), Z6
+	VMOVUPD 192(CX), Z7
+	VMINPD  Z7, Z6, Z6
+	VADDPD  Z6, Z5, Z5
+	ADDQ    $+256, AX
+	ADDQ    $+256, CX
+	SUBQ    $0x00000020, DX
+	JGE     vectors0
+
+vectors0_done:
+	ADDQ $0x00000020, DX
+	SUBQ $0x00000008, DX
+	JL   vectors1_done
+
+vectors1:
+	VMOVUPD (AX), Z6
+	VMOVUPD (CX), Z7
+	VMINPD  Z7, Z6, Z6
+	VADDPD  Z6, Z2, Z2
+	ADDQ    $+64, AX
+	ADDQ    $+64, CX
+	SUBQ    $0x00000008, DX
+	JGE     vectors1
+
+vectors1_done:
+	ADDQ      $0x00000008, DX
+	TESTQ     DX, DX
+	JZ        total
+	XORL      BX, BX
+	BTSQ      DX, BX
+	DECQ      BX
+	KMOVW     BX, K1
+	VMOVUPD.Z (AX), K1, Z6
+	VMOVUPD.Z (CX), K1, Z7
+	VMINPD    Z7, Z6, Z6
+	VADDPD    Z6, Z5, Z5
+
+total:
+	VADDPD        Z3, Z2, Z2
+	VADDPD        Z4, Z2, Z2
+	VADDPD        Z5, Z2, Z2
+	VEXTRACTF64X4 $0x01, Z2, Y6
+	VADDPD        Y6, Y2, Y2
+	VEXTRACTF128  $0x01, Y2, X6
+	VADDPD        X6, X2, X2
+	VUNPCKHPD     X2, X2, X6
+	VADDPD        X6, X2, X2
+	MOVSD         X2, ret+48(FP)
+	VZEROUPPER
+	RET
+
+DATA foldLesserConstantsAVX512<>+0(SB)/8, $-1
+DATA foldLesserConstantsAVX512<>+8(SB)/8, $-1
+DATA foldLesserConstantsAVX512<>+16(SB)/8, $-1
+DATA foldLesserConstantsAVX512<>+24(SB)/8, $-1
+DATA foldLesserConstantsAVX512<>+32(SB)/8, $+0
+DATA foldLesserConstantsAVX512<>+40(SB)/8, $+0
+DATA foldLesserConstantsAVX512<>+48(SB)/8, $+0
+DATA foldLesserConstantsAVX512<>+56(SB)/8, $+0
+GLOBL foldLesserConstantsAVX512<>(SB), RODATA|NOPTR, $64
+
+// func foldGreaterF64AVX512(x []float64, y []float64) float64
+// Requires: AVX, AVX512DQ, AVX512F, SSE2
+TEXT ·foldGreaterF64AVX512(SB), NOSPLIT, $0-56
+	MOVQ   x_base+0(FP), AX
+	MOVQ   y_base+24(FP), CX
+	MOVQ   x_len+8(FP), DX
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	SUBQ   $0x00000020, DX
+	JL     vectors0_done
+
+vectors0:
+	VMOVUPD (AX), Z6
+	VMOVUPD (CX), Z7
+	VMAXPD  Z7, Z6, Z6
+	VADDPD  Z6, Z2, Z2
+	VMOVUPD 64(AX), Z6
+	VMOVUPD 64(CX), Z7
+	VMAXPD  Z7, Z6, Z6
+	VADDPD  Z6, Z3, Z3
+	VMOVUPD 128(AX), Z6
+	VMOVUPD 128(CX), Z7
+	VMAXPD  Z7, Z6, Z6
+	VADDPD  Z6, Z4, Z4
+	VMOVUPD 192(AX), Z6
+	VMOVUPD 192(CX), Z7
+	VMAXPD  Z7, Z6, Z6
+	VADDPD  Z6, Z5, Z5
+	ADDQ    $+256, AX
+	ADDQ    $+256, CX
+	SUBQ    $0x00000020, DX
+	JGE     vectors0
+
+vectors0_done:
+	ADDQ $0x00000020, DX
+	SUBQ $0x00000008, DX
+	JL   vectors1_done
+
+vectors1:
+	VMOVUPD (AX), Z6
+	VMOVUPD (CX), Z7
+	VMAXPD  Z7, Z6, Z6
+	VADDPD  Z6, Z2, Z2
+	ADDQ    $+64, AX
+	ADDQ    $+64, CX
+	SUBQ    $0x00000008, DX
+	JGE     vectors1
+
+vectors1_done:
+	ADDQ      $0x00000008, DX
+	TESTQ     DX, DX
+	JZ        total
+	XORL      BX, BX
+	BTSQ      DX, BX
+	DECQ      BX
+	KMOVW     BX, K1
+	VMOVUPD.Z (AX), K1, Z6
+	VMOVUPD.Z (CX), K1, Z7
+	VMAXPD    Z7, Z6, Z6
+	VADDPD    Z6, Z5, Z5
+
+total:
+	VADDPD        Z3, Z2, Z2
+	VADDPD        Z4, Z2, Z2
+	VADDPD        Z5, Z2, Z2
+	VEXTRACTF64X4 $0x01, Z2, Y6
+	VADDPD        Y6, Y2, Y2
+	VEXTRACTF128  $0x01, Y2, X6
+	VADDPD        X6, X2, X2
+	VUNPCKHPD     X2, X2, X6
+	VADDPD        X6, X2, X2
+	MOVSD         X2, ret+48(FP)
+	VZEROUPPER
+	RET
+
+DATA foldGreaterConstantsAVX512<>+0(SB)/8, $-1
+DATA foldGreaterConstantsAVX512<>+8(SB)/8, $-1
+DATA foldGreaterConstantsAVX512<>+16(SB)/8, $-1
+DATA foldGreaterConstantsAVX512<>+24(SB)/8, $-1
+DATA foldGreaterConstantsAVX512<>+32(SB)/8, $+0
+DATA foldGreaterConstantsAVX512<>+40(SB)/8, $+0
+DATA foldGreaterConstantsAVX512<>+48(SB)/8, $+0
+DATA foldGreaterConstantsAVX512<>+56(SB)/8, $+0
+GLOBL foldGreaterConstantsAVX512<>(SB), RODATA|NOPTR, $64
+
+// func foldRelativeGapF64AVX512(x []float64, y []float64) float64
+// Requires: AVX, AVX512DQ, AVX512F, SSE2
+TEXT ·foldRelativeGapF64AVX512(SB), NOSPLIT, $0-56
+	MOVQ   x_base+0(FP), AX
+	MOVQ   y_base+24(FP), CX
+	MOVQ   x_len+8(FP), DX
+	VXORPS Z3, Z3, Z3
+	SUBQ   $0x00000008, DX
+	JL     vectors0_done
+
+vectors0:
+	VMOVUPD      (AX), Z4
+	VMOVUPD      (CX), Z5
+	VSUBPD       Z5, Z4, Z2
+	VBROADCASTSD foldRelativeGapConstantsAVX512<>+64(SB), Z0
+	VANDPD       Z0, Z2, Z2
+	VBROADCASTSD foldRelativeGapConstantsAVX512<>+64(SB), Z0
+	VANDPD       Z0, Z4, Z4
+	VBROADCASTSD foldRelativeGapConstantsAVX512<>+64(SB), Z0
+	VANDPD       Z0, Z5, Z5
+	VADDPD       Z5, Z4, Z4
+	VBROADCASTSD foldRelativeGapConstantsAVX512<>+72(SB), Z0
+	VCMPPD       $0x04, Z0, Z4, K1
+	VDIVPD       Z4, Z2, Z2
+	VMOVAPD.Z    Z2, K1, Z2
+	VADDPD       Z2, Z3, Z3
+	ADDQ         $+64, AX
+	ADDQ         $+64, CX
+	SUBQ         $0x00000008, DX
+	JGE          vectors0
+
+vectors0_done:
+	ADDQ         $0x00000008, DX
+	TESTQ        DX, DX
+	JZ           total
+	XORL         BX, BX
+	BTSQ         DX, BX
+	DECQ         BX
+	KMOVW        BX, K1
+	VMOVUPD.Z    (AX), K1, Z4
+	VMOVUPD.Z    (CX), K1, Z5
+	VSUBPD       Z5, Z4, Z2
+	VBROADCASTSD foldRelativeGapConstantsAVX512<>+64(SB), Z0
+	VANDPD       Z0, Z2, Z2
+	VBROADCASTSD foldRelativeGapConstantsAVX512<>+64(SB), Z0
+	VANDPD       Z0, Z4, Z4
+	VBROADCASTSD foldRelativeGapConstantsAVX512<>+64(SB), Z0
+	VANDPD       Z0, Z5, Z5
+	VADDPD       Z5, Z4, Z4
+	VBROADCASTSD foldRelativeGapConstantsAVX512<>+72(SB), Z0
+	VCMPPD       $0x04, Z0, Z4, K1
+	VDIVPD       Z4, Z2, Z2
+	VMOVAPD.Z    Z2, K1, Z2
+	VADDPD       Z2, Z3, Z3
+
+total:
+	VEXTRACTF64X4 $0x01, Z3, Y4
+	VADDPD        Y4, Y3, Y3
+	VEXTRACTF128  $0x01, Y3, X4
+	VADDPD        X4, X3, X3
+	VUNPCKHPD     X3, X3, X4
+	VADDPD        X4, X3, X3
+	MOVSD         X3, ret+48(FP)
+	VZEROUPPER
+	RET
+
+DATA foldRelativeGapConstantsAVX512<>+0(SB)/8, $-1
+DATA foldRelativeGapConstantsAVX512<>+8(SB)/8, $-1
+DATA foldRelativeGapConstantsAVX512<>+16(SB)/8, $-1
+DATA foldRelativeGapConstantsAVX512<>+24(SB)/8, $-1
+DATA foldRelativeGapConstantsAVX512<>+32(SB)/8, $+0
+DATA foldRelativeGapConstantsAVX512<>+40(SB)/8, $+0
+DATA foldRelativeGapConstantsAVX512<>+48(SB)/8, $+0
+DATA foldRelativeGapConstantsAVX512<>+56(SB)/8, $+0
+DATA foldRelativeGapConstantsAVX512<>+64(SB)/8, $0x7fffffffffffffff
+DATA foldRelativeGapConstantsAVX512<>+72(SB)/8, $0x0000000000000000
+GLOBL foldRelativeGapConstantsAVX512<>(SB), RODATA|NOPTR, $80
+
+// func foldDivergenceF64AVX512(x []float64, y []float64) float64
+// Requires: AVX, AVX512DQ, AVX512F, SSE2
+TEXT ·foldDivergenceF64AVX512(SB), NOSPLIT, $0-56
+	MOVQ   x_base+0(FP), AX
+	MOVQ   y_base+24(FP), CX
+	MOVQ   x_len+8(FP), DX
+	VXORPS Z7, Z7, Z7
+	SUBQ   $0x00000008, DX
+	JL     vectors0_done
+
+vectors0:
+	VMOVUPD      (AX), Z8
+	VMOVUPD      (CX), Z9
+	VADDPD       Z8, Z9, Z2
+	VBROADCASTSD foldDivergenceConstantsAVX512<>+64(SB), Z0
+	VMAXPD       Z0, Z2, Z2
+	VADDPD       Z8, Z8, Z3
+	VDIVPD       Z2, Z3, Z3
+	VBROADCASTSD foldDivergenceConstantsAVX512<>+72(SB), Z0
+	VPADDQ       Z0, Z3, Z3
+	VPSRLQ       $0x34, Z3, Z4
+	VBROADCASTSD foldDivergenceConstantsAVX512<>+80(SB), Z0
+	VORPD        Z0, Z4, Z4
+	VBROADCASTSD foldDivergenceConstantsAVX512<>+88(SB), Z0
+	VSUBPD       Z0, Z4, Z4
+	VBROADCASTSD foldDivergenceConstantsAVX512<>+96(SB), Z0
+	VANDPD       Z0, Z3, Z3
+	VBROADCASTSD foldDivergenceConstantsAVX512<>+104(SB), Z0
+	VPADDQ       Z0, Z3, Z3
+	VBROADCASTSD foldDivergenceConstantsAVX512<>+112(SB), Z0
+	VADDPD       Z0, Z3, Z5
+	VSUBPD       Z0, Z3, Z3
+	VDIVPD       Z5, Z3, Z3
+	VMULPD       Z3, Z3, Z5
+	VBROADCASTSD foldDivergenceConstantsAVX512<>+120(SB), Z0
+	VMOVUPD      Z0, Z6
+	VBROADCASTSD foldDivergenceConstantsAVX512<>+128(SB), Z0
+	VFMADD213PD  Z0, Z5, Z6
+	VBROADCASTSD foldDivergenceConstantsAVX512<>+136(SB), Z0
+	VFMADD213PD  Z0, Z5, Z6
+	VBROADCASTSD foldDivergenceConstantsAVX512<>+144(SB), Z0
+	VFMADD213PD  Z0, Z5, Z6
+	VBROADCASTSD foldDivergenceConstantsAVX512<>+152(SB), Z0
+	VFMADD213PD  Z0, Z5, Z6
+	VBROADCASTSD foldDivergenceConstantsAVX512<>+160(SB), Z0
+	VFMADD213PD  Z0, Z5, Z6
+	VBROADCASTSD foldDivergenceConstantsAVX512<>+168(SB), Z0
+	VFMADD213PD  Z0, Z5, Z6
+	VBROADCASTSD foldDivergenceConstantsAVX512<>+176(SB), Z0
+	VFMADD213PD  Z0, Z5, Z6
+	VBROADCASTSD foldDivergenceConstantsAVX512<>+184(SB), Z0
+	VFMADD213PD  Z0, Z5, Z6
+	VBROADCASTSD foldDivergenceConstantsAVX512<>+192(SB), Z0
+	VFMADD213PD  Z0, Z5, Z6
+	VMULPD       Z6, Z3, Z3
+	VBROADCASTSD foldDivergenceConstantsAVX512<>+200(SB), Z0
+	VFMADD231PD  Z0, Z4, Z3
+	VMULPD       Z3, Z8, Z8
+	VADDPD       Z9, Z9, Z3
+	VDIVPD       Z2, Z3, Z3
+	VBROADCASTSD foldDivergenceConstantsAVX512<>+72(SB), Z0
+	VPADDQ       Z0, Z3, Z3
+	VPSRLQ       $0x34, Z3, Z4
+	VBROADCASTSD foldDivergenceConstantsAVX512<>+80(SB), Z0
+	VORPD        Z0, Z4, Z4
+	VBROADCASTSD foldDivergenceConstantsAVX512<>+88(SB), Z0
+	VSUBPD       Z0, Z4, Z4
+	VBROADCASTSD foldDivergenceConstantsAVX512<>+96(SB), Z0
+	VANDPD       Z0, Z3, Z3
+	VBROADCASTSD foldDivergenceConstantsAVX512<>+104(SB), Z0
+	VPADDQ       Z0, Z3, Z3
+	VBROADCASTSD foldDivergenceConstantsAVX512<>+112(SB), Z0
+	VADDPD       Z0, Z3, Z5
+	VSUBPD       Z0, Z3, Z3
+	VDIVPD       Z5, Z3, Z3
+	VMULPD       Z3, Z3, Z5
+	VBROADCASTSD foldDivergenceConstantsAVX512<>+120(SB), Z0
+	VMOVUPD      Z0, Z6
+	VBROADCASTSD foldDivergenceConstantsAVX512<>+128(SB), Z0
+	VFMADD213PD  Z0, Z5, Z6
+	VBROADCASTSD foldDivergenceConstantsAVX512<>+136(SB), Z0
+	VFMADD213PD  Z0, Z5, Z6
+	VBROADCASTSD foldDivergenceConstantsAVX512<>+144(SB), Z0
+	VFMADD213PD  Z0, Z5, Z6
+	VBROADCASTSD foldDivergenceConstantsAVX512<>+152(SB), Z0
+	VFMADD213PD  Z0, Z5, Z6
+	VBROADCASTSD foldDivergenceConstantsAVX512<>+160(SB), Z0
+	VFMADD213PD  Z0, Z5, Z6
+	VBROADCASTSD foldDivergenceConstantsAVX512<>+168(SB), Z0
+	VFMADD213PD  Z0, Z5, Z6
+	VBROADCASTSD foldDivergenceConstantsAVX512<>+176(SB), Z0
+	VFMADD213PD  Z0, Z5, Z6
+	VBROADCASTSD foldDivergenceConstantsAVX512<>+184(SB), Z0
+	VFMADD213PD  Z0, Z5, Z6
+	VBROADCASTSD foldDivergenceConstantsAVX512<>+192(SB), Z0
+	VFMADD213PD  Z0, Z5, Z6
+	VMULPD       Z6, Z3, Z3
+	VBROADCASTSD foldDivergenceConstantsAVX512<>+200(SB), Z0
+	VFMADD231PD  Z0, Z4, Z3
+	VMULPD       Z3, Z9, Z9
+	VADDPD       Z9, Z8, Z8
+	VADDPD       Z8, Z7, Z7
+	ADDQ         $+64, AX
+	ADDQ         $+64, CX
+	SUBQ         $0x00000008, DX
+	JGE          vectors0
+
+vectors0_done:
+	ADDQ         $0x00000008, DX
+	TESTQ        DX, DX
+	JZ           total
+	XORL         BX, BX
+	BTSQ         DX, BX
+	DECQ         BX
+	KMOVW        BX, K1
+	VMOVUPD.Z    (AX), K1, Z8
+	VMOVUPD.Z    (CX), K1, Z9
+	VADDPD       Z8, Z9, Z2
+	VBROADCASTSD foldDivergenceConstantsAVX512<>+64(SB), Z0
+	VMAXPD       Z0, Z2, Z2
+	VADDPD       Z8, Z8, Z3
+	VDIVPD       Z2, Z3, Z3
+	VBROADCASTSD foldDivergenceConstantsAVX512<>+72(SB), Z0
+	VPADDQ       Z0, Z3, Z3
+	VPSRLQ       $0x34, Z3, Z4
+	VBROADCASTSD foldDivergenceConstantsAVX512<>+80(SB), Z0
+	VORPD        Z0, Z4, Z4
+	VBROADCASTSD foldDivergenceConstantsAVX512<>+88(SB), Z0
+	VSUBPD       Z0, Z4, Z4
+	VBROADCASTSD foldDivergenceConstantsAVX512<>+96(SB), Z0
+	VANDPD       Z0, Z3, Z3
+	VBROADCASTSD foldDivergenceConstantsAVX512<>+104(SB), Z0
+	VPADDQ       Z0, Z3, Z3
+	VBROADCASTSD foldDivergenceConstantsAVX512<>+112(SB), Z0
+	VADDPD       Z0, Z3, Z5
+	VSUBPD       Z0, Z3, Z3
+	VDIVPD       Z5, Z3, Z3
+	VMULPD       Z3, Z3, Z5
+	VBROADCASTSD foldDivergenceConstantsAVX512<>+120(SB), Z0
+	VMOVUPD      Z0, Z6
+	VBROADCASTSD foldDivergenceConstantsAVX512<>+128(SB), Z0
+	VFMADD213PD  Z0, Z5, Z6
+	VBROADCASTSD foldDivergenceConstantsAVX512<>+136(SB), Z0
+	VFMADD213PD  Z0, Z5, Z6
+	VBROADCASTSD foldDivergenceConstantsAVX512<>+144(SB), Z0
+	VFMADD213PD  Z0, Z5, Z6
+	VBROADCASTSD foldDivergenceConstantsAVX512<>+152(SB), Z0
+	VFMADD213PD  Z0, Z5, Z6
+	VBROADCASTSD foldDivergenceConstantsAVX512<>+160(SB), Z0
+	VFMADD213PD  Z0, Z5, Z6
+	VBROADCASTSD foldDivergenceConstantsAVX512<>+168(SB), Z0
+	VFMADD213PD  Z0, Z5, Z6
+	VBROADCASTSD foldDivergenceConstantsAVX512<>+176(SB), Z0
+	VFMADD213PD  Z0, Z5, Z6
+	VBROADCASTSD foldDivergenceConstantsAVX512<>+184(SB), Z0
+	VFMADD213PD  Z0, Z5, Z6
+	VBROADCASTSD foldDivergenceConstantsAVX512<>+192(SB), Z0
+	VFMADD213PD  Z0, Z5, Z6
+	VMULPD       Z6, Z3, Z3
+	VBROADCASTSD foldDivergenceConstantsAVX512<>+200(SB), Z0
+	VFMADD231PD  Z0, Z4, Z3
+	VMULPD       Z3, Z8, Z8
+	VADDPD       Z9, Z9, Z3
+	VDIVPD       Z2, Z3, Z3
+	VBROADCASTSD foldDivergenceConstantsAVX512<>+72(SB), Z0
+	VPADDQ       Z0, Z3, Z3
+	VPSRLQ       $0x34, Z3, Z4
+	VBROADCASTSD foldDivergenceConstantsAVX512<>+80(SB), Z0
+	VORPD        Z0, Z4, Z4
+	VBROADCASTSD foldDivergenceConstantsAVX512<>+88(SB), Z0
+	VSUBPD       Z0, Z4, Z4
+	VBROADCASTSD foldDivergenceConstantsAVX512<>+96(SB), Z0
+	VANDPD       Z0, Z3, Z3
+	VBROADCASTSD foldDivergenceConstantsAVX512<>+104(SB), Z0
+	VPADDQ       Z0, Z3, Z3
+	VBROADCASTSD foldDivergenceConstantsAVX512<>+112(SB), Z0
+	VADDPD       Z0, Z3, Z5
+	VSUBPD       Z0, Z3, Z3
+	VDIVPD       Z5, Z3, Z3
+	VMULPD       Z3, Z3, Z5
+	VBROADCASTSD foldDivergenceConstantsAVX512<>+120(SB), Z0
+	VMOVUPD      Z0, Z6
+	VBROADCASTSD foldDivergenceConstantsAVX512<>+128(SB), Z0
+	VFMADD213PD  Z0, Z5, Z6
+	VBROADCASTSD foldDivergenceConstantsAVX512<>+136(SB), Z0
+	VFMADD213PD  Z0, Z5, Z6
+	VBROADCASTSD foldDivergenceConstantsAVX512<>+144(SB), Z0
+	VFMADD213PD  Z0, Z5, Z6
+	VBROADCASTSD foldDivergenceConstantsAVX512<>+152(SB), Z0
+	VFMADD213PD  Z0, Z5, Z6
+	VBROADCASTSD foldDivergenceConstantsAVX512<>+160(SB), Z0
+	VFMADD213PD  Z0, Z5, Z6
+	VBROADCASTSD foldDivergenceConstantsAVX512<>+168(SB), Z0
+	VFMADD213PD  Z0, Z5, Z6
+	VBROADCASTSD foldDivergenceConstantsAVX512<>+176(SB), Z0
+	VFMADD213PD  Z0, Z5, Z6
+	VBROADCASTSD foldDivergenceConstantsAVX512<>+184(SB), Z0
+	VFMADD213PD  Z0, Z5, Z6
+	VBROADCASTSD foldDivergenceConstantsAVX512<>+192(SB), Z0
+	VFMADD213PD  Z0, Z5, Z6
+	VMULPD       Z6, Z3, Z3
+	VBROADCASTSD foldDivergenceConstantsAVX512<>+200(SB), Z0
+	VFMADD231PD  Z0, Z4, Z3
+	VMULPD       Z3, Z9, Z9
+	VADDPD       Z9, Z8, Z8
+	VADDPD       Z8, Z7, Z7
+
+total:
+	VEXTRACTF64X4 $0x01, Z7, Y8
+	VADDPD        Y8, Y7, Y7
+	VEXTRACTF128  $0x01, Y7, X8
+	VADDPD        X8, X7, X7
+	VUNPCKHPD     X7, X7, X8
+	VADDPD        X8, X7, X7
+	MOVSD         X7, ret+48(FP)
+	VZEROUPPER
+	RET
+
+DATA foldDivergenceConstantsAVX512<>+0(SB)/8, $-1
+DATA foldDivergenceConstantsAVX512<>+8(SB)/8, $-1
+DATA foldDivergenceConstantsAVX512<>+16(SB)/8, $-1
+DATA foldDivergenceConstantsAVX512<>+24(SB)/8, $-1
+DATA foldDivergenceConstantsAVX512<>+32(SB)/8, $+0
+DATA foldDivergenceConstantsAVX512<>+40(SB)/8, $+0
+DATA foldDivergenceConstantsAVX512<>+48(SB)/8, $+0
+DATA foldDivergenceConstantsAVX512<>+56(SB)/8, $+0
+DATA foldDivergenceConstantsAVX512<>+64(SB)/8, $0x0010000000000000
+DATA foldDivergenceConstantsAVX512<>+72(SB)/8, $0x00095f619980c433
+DATA foldDivergenceConstantsAVX512<>+80(SB)/8, $0x4330000000000000
+DATA foldDivergenceConstantsAVX512<>+88(SB)/8, $0x43300000000003ff
+DATA foldDivergenceConstantsAVX512<>+96(SB)/8, $0x000fffffffffffff
+DATA foldDivergenceConstantsAVX512<>+104(SB)/8, $0x3fe6a09e667f3bcd
+DATA foldDivergenceConstantsAVX512<>+112(SB)/8, $0x3ff0000000000000
+DATA foldDivergenceConstantsAVX512<>+120(SB)/8, $0x3fbaf286bca1af28
+DATA foldDivergenceConstantsAVX512<>+128(SB)/8, $0x3fbe1e1e1e1e1e1e
+DATA foldDivergenceConstantsAVX512<>+136(SB)/8, $0x3fc1111111111111
+DATA foldDivergenceConstantsAVX512<>+144(SB)/8, $0x3fc3b13b13b13b14
+DATA foldDivergenceConstantsAVX512<>+152(SB)/8, $0x3fc745d1745d1746
+DATA foldDivergenceConstantsAVX512<>+160(SB)/8, $0x3fcc71c71c71c71c
+DATA foldDivergenceConstantsAVX512<>+168(SB)/8, $0x3fd2492492492492
+DATA foldDivergenceConstantsAVX512<>+176(SB)/8, $0x3fd999999999999a
+DATA foldDivergenceConstantsAVX512<>+184(SB)/8, $0x3fe5555555555555
+DATA foldDivergenceConstantsAVX512<>+192(SB)/8, $0x4000000000000000
+DATA foldDivergenceConstantsAVX512<>+200(SB)/8, $0x3fe62e42fefa39ef
+GLOBL foldDivergenceConstantsAVX512<>(SB), RODATA|NOPTR, $208
+
+// func wholePowerGapF64AVX512(x []float64, y []float64, scale float64, p int) float64
+// Requires: AVX, AVX512DQ, AVX512F, SSE2
+TEXT ·wholePowerGapF64AVX512(SB), NOSPLIT, $0-72
+	MOVQ         p+56(FP), AX
+	MOVSD        scale+48(FP), X2
+	VBROADCASTSD X2, Z2
+	DECQ         AX
+	MOVQ         x_base+0(FP), CX
+	MOVQ         y_base+24(FP), DX
+	MOVQ         x_len+8(FP), BX
+	VXORPS       Z3, Z3, Z3
+	SUBQ         $0x00000008, BX
+	JL           vectors0_done
+
+vectors0:
+	VMOVUPD      (CX), Z4
+	VMOVUPD      (DX), Z5
+	VSUBPD       Z5, Z4, Z4
+	VBROADCASTSD wholePowerGapConstantsAVX512<>+64(SB), Z0
+	VANDPD       Z0, Z4, Z4
+	VMULPD       Z2, Z4, Z4
+	VMOVUPD      Z4, Z5
+	MOVQ         AX, SI
+	SUBQ         $0x00000001, SI
+	JL           power1_done
+
+power1:
+	VMULPD Z4, Z5, Z5
+	SUBQ   $0x00000001, SI
+	JGE    power1
+
+power1_done:
+	ADDQ   $0x00000001, SI
+	VADDPD Z5, Z3, Z3
+	ADDQ   $+64, CX
+	ADDQ   $+64, DX
+	SUBQ   $0x00000008, BX
+	JGE    vectors0
+
+vectors0_done:
+	ADDQ         $0x00000008, BX
+	TESTQ        BX, BX
+	JZ           total
+	XORL         SI, SI
+	BTSQ         BX, SI
+	DECQ         SI
+	KMOVW        SI, K1
+	VMOVUPD.Z    (CX), K1, Z4
+	VMOVUPD.Z    (DX), K1, Z5
+	VSUBPD       Z5, Z4, Z4
+	VBROADCASTSD wholePowerGapConstantsAVX512<>+64(SB), Z0
+	VANDPD       Z0, Z4, Z4
+	VMULPD       Z2, Z4, Z4
+	VMOVUPD      Z4, Z5
+	SUBQ         $0x00000001, AX
+	JL           power2_done
+
+power2:
+	VMULPD Z4, Z5, Z5
+	SUBQ   $0x00000001, AX
+	JGE    power2
+
+power2_done:
+	ADDQ   $0x00000001, AX
+	VADDPD Z5, Z3, Z3
+
+total:
+	VEXTRACTF64X4 $0x01, Z3, Y4
+	VADDPD        Y4, Y3, Y3
+	VEXTRACTF128  $0x01, Y3, X4
+	VADDPD        X4, X3, X3
+	VUNPCKHPD     X3, X3, X4
+	VADDPD        X4, X3, X3
+	MOVSD         X3, ret+64(FP)
+	VZEROUPPER
+	RET
+
+DATA wholePowerGapConstantsAVX512<>+0(SB)/8, $-1
+DATA wholePowerGapConstantsAVX512<>+8(SB)/8, $-1
+DATA wholePowerGapConstantsAVX512<>+16(SB)/8, $-1
+DATA wholePowerGapConstantsAVX512<>+24(SB)/8, $-1
+DATA wholePowerGapConstantsAVX512<>+32(SB)/8, $+0
+DATA wholePowerGapConstantsAVX512<>+40(SB)/8, $+0
+DATA wholePowerGapConstantsAVX512<>+48(SB)/8, $+0
+DATA wholePowerGapConstantsAVX512<>+56(SB)/8, $+0
+DATA wholePowerGapConstantsAVX512<>+64(SB)/8, $0x7fffffffffffffff
+GLOBL wholePowerGapConstantsAVX512<>(SB), RODATA|NOPTR, $72
+
+// func powerGapF64AVX512(x []float64, y []float64, scale float64, p float64) float64
+// Requires: AVX, AVX512DQ, AVX512F, SSE2
+TEXT ·powerGapF64AVX512(SB), NOSPLIT, $0-72
+	MOVSD        scale+48(FP), X2
+	VBROADCASTSD X2, Z2
+	MOVSD        p+56(FP), X3
+	VBROADCASTSD X3, Z3
+	MOVQ         x_base+0(FP), AX
+	MOVQ         y_base+24(FP), CX
+	MOVQ         x_len+8(FP), DX
+	VXORPS       Z8, Z8, Z8
+	SUBQ         $0x00000008, DX
+	JL           vectors0_done
+
+vectors0:
+	VMOVUPD      (AX), Z9
+	VMOVUPD      (CX), Z10
+	VSUBPD       Z10, Z9, Z4
+	VBROADCASTSD powerGapConstantsAVX512<>+64(SB), Z0
+	VANDPD       Z0, Z4, Z4
+	VMULPD       Z2, Z4, Z4
+	VBROADCASTSD powerGapConstantsAVX512<>+72(SB), Z0
+	VCMPPD       $0x01, Z0, Z4, K1
+	VBROADCASTSD powerGapConstantsAVX512<>+80(SB), Z0
+	VMOVAPD.Z    Z0, K1, Z9
+	VFMADD213PD  Z4, Z4, Z9
+	VBROADCASTSD powerGapConstantsAVX512<>+88(SB), Z0
+	VMOVAPD.Z    Z0, K1, Z10
+	VBROADCASTSD powerGapConstantsAVX512<>+96(SB), Z0
+	VPADDQ       Z0, Z9, Z9
+	VPSRLQ       $0x34, Z9, Z5
+	VBROADCASTSD powerGapConstantsAVX512<>+104(SB), Z0
+	VORPD        Z0, Z5, Z5
+	VBROADCASTSD powerGapConstantsAVX512<>+112(SB), Z0
+	VSUBPD       Z0, Z5, Z5
+	VBROADCASTSD powerGapConstantsAVX512<>+120(SB), Z0
+	VANDPD       Z0, Z9, Z9
+	VBROADCASTSD powerGapConstantsAVX512<>+128(SB), Z0
+	VPADDQ       Z0, Z9, Z9
+	VBROADCASTSD powerGapConstantsAVX512<>+136(SB), Z0
+	VADDPD       Z0, Z9, Z6
+	VSUBPD       Z0, Z9, Z9
+	VDIVPD       Z6, Z9, Z9
+	VMULPD       Z9, Z9, Z6
+	VBROADCASTSD powerGapConstantsAVX512<>+144(SB), Z0
+	VMOVUPD      Z0, Z7
+	VBROADCASTSD powerGapConstantsAVX512<>+152(SB), Z0
+	VFMADD213PD  Z0, Z6, Z7
+	VBROADCASTSD powerGapConstantsAVX512<>+160(SB), Z0
+	VFMADD213PD  Z0, Z6, Z7
+	VBROADCASTSD powerGapConstantsAVX512<>+168(SB), Z0
+	VFMADD213PD  Z0, Z6, Z7
+	VBROADCASTSD powerGapConstantsAVX512<>+176(SB), Z0
+	VFMADD213PD  Z0, Z6, Z7
+	VBROADCASTSD powerGapConstantsAVX512<>+184(SB), Z0
+	VFMADD213PD  Z0, Z6, Z7
+	VBROADCASTSD powerGapConstantsAVX512<>+192(SB), Z0
+	VFMADD213PD  Z0, Z6, Z7
+	VBROADCASTSD powerGapConstantsAVX512<>+200(SB), Z0
+	VFMADD213PD  Z0, Z6, Z7
+	VBROADCASTSD powerGapConstantsAVX512<>+208(SB), Z0
+	VFMADD213PD  Z0, Z6, Z7
+	VBROADCASTSD powerGapConstantsAVX512<>+216(SB), Z0
+	VFMADD213PD  Z0, Z6, Z7
+	VMULPD       Z7, Z9, Z9
+	VBROADCASTSD powerGapConstantsAVX512<>+224(SB), Z0
+	VFMADD231PD  Z0, Z5, Z9
+	VADDPD       Z10, Z9, Z9
+	VMULPD       Z3, Z9, Z9
+	VBROADCASTSD powerGapConstantsAVX512<>+232(SB), Z0
+	VMAXPD       Z0, Z9, Z9
+	VBROADCASTSD powerGapConstantsAVX512<>+240(SB), Z0
+	VMINPD       Z0, Z9, Z9
+	VBROADCASTSD powerGapConstantsAVX512<>+248(SB), Z0
+	VMULPD       Z0, Z9, Z5
+	VBROADCASTSD powerGapConstantsAVX512<>+256(SB), Z0
+	VADDPD       Z0, Z5, Z5
+	VSUBPD       Z0, Z5, Z5
+	VBROADCASTSD powerGapConstantsAVX512<>+224(SB), Z0
+	VFNMADD231PD Z0, Z5, Z9
+	VBROADCASTSD powerGapConstantsAVX512<>+264(SB), Z0
+	VMOVUPD      Z0, Z7
+	VBROADCASTSD powerGapConstantsAVX512<>+272(SB), Z0
+	VFMADD213PD  Z0, Z9, Z7
+	VBROADCASTSD powerGapConstantsAVX512<>+280(SB), Z0
+	VFMADD213PD  Z0, Z9, Z7
+	VBROADCASTSD powerGapConstantsAVX512<>+288(SB), Z0
+	VFMADD213PD  Z0, Z9, Z7
+	VBROADCASTSD powerGapConstantsAVX512<>+296(SB), Z0
+	VFMADD213PD  Z0, Z9, Z7
+	VBROADCASTSD powerGapConstantsAVX512<>+304(SB), Z0
+	VFMADD213PD  Z0, Z9, Z7
+	VBROADCASTSD powerGapConstantsAVX512<>+312(SB), Z0
+	VFMADD213PD  Z0, Z9, Z7
+	VBROADCASTSD powerGapConstantsAVX512<>+320(SB), Z0
+	VFMADD213PD  Z0, Z9, Z7
+	VBROADCASTSD powerGapConstantsAVX512<>+328(SB), Z0
+	VFMADD213PD  Z0, Z9, Z7
+	VBROADCASTSD powerGapConstantsAVX512<>+336(SB), Z0
+	VFMADD213PD  Z0, Z9, Z7
+	VBROADCASTSD powerGapConstantsAVX512<>+344(SB), Z0
+	VFMADD213PD  Z0, Z9, Z7
+	VBROADCASTSD powerGapConstantsAVX512<>+136(SB), Z0
+	VFMADD213PD  Z0, Z9, Z7
+	VBROADCASTSD powerGapConstantsAVX512<>+136(SB), Z0
+	VFMADD213PD  Z0, Z9, Z7
+	VBROADCASTSD powerGapConstantsAVX512<>+344(SB), Z0
+	VMULPD       Z0, Z5, Z6
+	VBROADCASTSD powerGapConstantsAVX512<>+256(SB), Z0
+	VADDPD       Z0, Z6, Z6
+	VSUBPD       Z0, Z6, Z6
+	VSUBPD       Z6, Z5, Z5
+	VBROADCASTSD powerGapConstantsAVX512<>+112(SB), Z0
+	VADDPD       Z0, Z6, Z6
+	VPSLLQ       $0x34, Z6, Z6
+	VBROADCASTSD powerGapConstantsAVX512<>+112(SB), Z0
+	VADDPD       Z0, Z5, Z5
+	VPSLLQ       $0x34, Z5, Z5
+	VMULPD       Z6, Z7, Z9
+	VMULPD       Z5, Z9, Z9
+	VBROADCASTSD powerGapConstantsAVX512<>+352(SB), Z0
+	VCMPPD       $0x04, Z0, Z4, K1
+	VMOVAPD.Z    Z9, K1, Z9
+	VADDPD       Z9, Z8, Z8
+	ADDQ         $+64, AX
+	ADDQ         $+64, CX
+	SUBQ         $0x00000008, DX
+	JGE          vectors0
+
+vectors0_done:
+	ADDQ         $0x00000008, DX
+	TESTQ        DX, DX
+	JZ           total
+	XORL         BX, BX
+	BTSQ         DX, BX
+	DECQ         BX
+	KMOVW        BX, K1
+	VMOVUPD.Z    (AX), K1, Z9
+	VMOVUPD.Z    (CX), K1, Z10
+	VSUBPD       Z10, Z9, Z4
+	VBROADCASTSD powerGapConstantsAVX512<>+64(SB), Z0
+	VANDPD       Z0, Z4, Z4
+	VMULPD       Z2, Z4, Z4
+	VBROADCASTSD powerGapConstantsAVX512<>+72(SB), Z0
+	VCMPPD       $0x01, Z0, Z4, K1
+	VBROADCASTSD powerGapConstantsAVX512<>+80(SB), Z0
+	VMOVAPD.Z    Z0, K1, Z9
+	VFMADD213PD  Z4, Z4, Z9
+	VBROADCASTSD powerGapConstantsAVX512<>+88(SB), Z0
+	VMOVAPD.Z    Z0, K1, Z10
+	VBROADCASTSD powerGapConstantsAVX512<>+96(SB), Z0
+	VPADDQ       Z0, Z9, Z9
+	VPSRLQ       $0x34, Z9, Z5
+	VBROADCASTSD powerGapConstantsAVX512<>+104(SB), Z0
+	VORPD        Z0, Z5, Z5
+	VBROADCASTSD powerGapConstantsAVX512<>+112(SB), Z0
+	VSUBPD       Z0, Z5, Z5
+	VBROADCASTSD powerGapConstantsAVX512<>+120(SB), Z0
+	VANDPD       Z0, Z9, Z9
+	VBROADCASTSD powerGapConstantsAVX512<>+128(SB), Z0
+	VPADDQ       Z0, Z9, Z9
+	VBROADCASTSD powerGapConstantsAVX512<>+136(SB), Z0
+	VADDPD       Z0, Z9, Z6
+	VSUBPD       Z0, Z9, Z9
+	VDIVPD       Z6, Z9, Z9
+	VMULPD       Z9, Z9, Z6
+	VBROADCASTSD powerGapConstantsAVX512<>+144(SB), Z0
+	VMOVUPD      Z0, Z7
+	VBROADCASTSD powerGapConstantsAVX512<>+152(SB), Z0
+	VFMADD213PD  Z0, Z6, Z7
+	VBROADCASTSD powerGapConstantsAVX512<>+160(SB), Z0
+	VFMADD213PD  Z0, Z6, Z7
+	VBROADCASTSD powerGapConstantsAVX512<>+168(SB), Z0
+	VFMADD213PD  Z0, Z6, Z7
+	VBROADCASTSD powerGapConstantsAVX512<>+176(SB), Z0
+	VFMADD213PD  Z0, Z6, Z7
+	VBROADCASTSD powerGapConstantsAVX512<>+184(SB), Z0
+	VFMADD213PD  Z0, Z6, Z7
+	VBROADCASTSD powerGapConstantsAVX512<>+192(SB), Z0
+	VFMADD213PD  Z0, Z6, Z7
+	VBROADCASTSD powerGapConstantsAVX512<>+200(SB), Z0
+	VFMADD213PD  Z0, Z6, Z7
+	VBROADCASTSD powerGapConstantsAVX512<>+208(SB), Z0
+	VFMADD213PD  Z0, Z6, Z7
+	VBROADCASTSD powerGapConstantsAVX512<>+216(SB), Z0
+	VFMADD213PD  Z0, Z6, Z7
+	VMULPD       Z7, Z9, Z9
+	VBROADCASTSD powerGapConstantsAVX512<>+224(SB), Z0
+	VFMADD231PD  Z0, Z5, Z9
+	VADDPD       Z10, Z9, Z9
+	VMULPD       Z3, Z9, Z9
+	VBROADCASTSD powerGapConstantsAVX512<>+232(SB), Z0
+	VMAXPD       Z0, Z9, Z9
+	VBROADCASTSD powerGapConstantsAVX512<>+240(SB), Z0
+	VMINPD       Z0, Z9, Z9
+	VBROADCASTSD powerGapConstantsAVX512<>+248(SB), Z0
+	VMULPD       Z0, Z9, Z5
+	VBROADCASTSD powerGapConstantsAVX512<>+256(SB), Z0
+	VADDPD       Z0, Z5, Z5
+	VSUBPD       Z0, Z5, Z5
+	VBROADCASTSD powerGapConstantsAVX512<>+224(SB), Z0
+	VFNMADD231PD Z0, Z5, Z9
+	VBROADCASTSD powerGapConstantsAVX512<>+264(SB), Z0
+	VMOVUPD      Z0, Z7
+	VBROADCASTSD powerGapConstantsAVX512<>+272(SB), Z0
+	VFMADD213PD  Z0, Z9, Z7
+	VBROADCASTSD powerGapConstantsAVX512<>+280(SB), Z0
+	VFMADD213PD  Z0, Z9, Z7
+	VBROADCASTSD powerGapConstantsAVX512<>+288(SB), Z0
+	VFMADD213PD  Z0, Z9, Z7
+	VBROADCASTSD powerGapConstantsAVX512<>+296(SB), Z0
+	VFMADD213PD  Z0, Z9, Z7
+	VBROADCASTSD powerGapConstantsAVX512<>+304(SB), Z0
+	VFMADD213PD  Z0, Z9, Z7
+	VBROADCASTSD powerGapConstantsAVX512<>+312(SB), Z0
+	VFMADD213PD  Z0, Z9, Z7
+	VBROADCASTSD powerGapConstantsAVX512<>+320(SB), Z0
+	VFMADD213PD  Z0, Z9, Z7
+	VBROADCASTSD powerGapConstantsAVX512<>+328(SB), Z0
+	VFMADD213PD  Z0, Z9, Z7
+	VBROADCASTSD powerGapConstantsAVX512<>+336(SB), Z0
+	VFMADD213PD  Z0, Z9, Z7
+	VBROADCASTSD powerGapConstantsAVX512<>+344(SB), Z0
+	VFMADD213PD  Z0, Z9, Z7
+	VBROADCASTSD powerGapConstantsAVX512<>+136(SB), Z0
+	VFMADD213PD  Z0, Z9, Z7
+	VBROADCASTSD powerGapConstantsAVX512<>+136(SB), Z0
+	VFMADD213PD  Z0, Z9, Z7
+	VBROADCASTSD powerGapConstantsAVX512<>+344(SB), Z0
+	VMULPD       Z0, Z5, Z6
+	VBROADCASTSD powerGapConstantsAVX512<>+256(SB), Z0
+	VADDPD       Z0, Z6, Z6
+	VSUBPD       Z0, Z6, Z6
+	VSUBPD       Z6, Z5, Z5
+	VBROADCASTSD powerGapConstantsAVX512<>+112(SB), Z0
+	VADDPD       Z0, Z6, Z6
+	VPSLLQ       $0x34, Z6, Z6
+	VBROADCASTSD powerGapConstantsAVX512<>+112(SB), Z0
+	VADDPD       Z0, Z5, Z5
+	VPSLLQ       $0x34, Z5, Z5
+	VMULPD       Z6, Z7, Z9
+	VMULPD       Z5, Z9, Z9
+	VBROADCASTSD powerGapConstantsAVX512<>+352(SB), Z0
+	VCMPPD       $0x04, Z0, Z4, K1
+	VMOVAPD.Z    Z9, K1, Z9
+	VADDPD       Z9, Z8, Z8
+
+total:
+	VEXTRACTF64X4 $0x01, Z8, Y9
+	VADDPD        Y9, Y8, Y8
+	VEXTRACTF128  $0x01, Y8, X9
+	VADDPD        X9, X8, X8
+	VUNPCKHPD     X8, X8, X9
+	VADDPD        X9, X8, X8
+	MOVSD         X8, ret+64(FP)
+	VZEROUPPER
+	RET
+
+DATA powerGapConstantsAVX512<>+0(SB)/8, $-1
+DATA powerGapConstantsAVX512<>+8(SB)/8, $-1
+DATA powerGapConstantsAVX512<>+16(SB)/8, $-1
+DATA powerGapConstantsAVX512<>+24(SB)/8, $-1
+DATA powerGapConstantsAVX512<>+32(SB)/8, $+0
+DATA powerGapConstantsAVX512<>+40(SB)/8, $+0
+DATA powerGapConstantsAVX512<>+48(SB)/8, $+0
+DATA powerGapConstantsAVX512<>+56(SB)/8, $+0
+DATA powerGapConstantsAVX512<>+64(SB)/8, $0x7fffffffffffffff
+DATA powerGapConstantsAVX512<>+72(SB)/8, $0x0010000000000000
+DATA powerGapConstantsAVX512<>+80(SB)/8, $0x4350000000000000
+DATA powerGapConstantsAVX512<>+88(SB)/8, $0xc042b708872320e2
+DATA powerGapConstantsAVX512<>+96(SB)/8, $0x00095f619980c433
+DATA powerGapConstantsAVX512<>+104(SB)/8, $0x4330000000000000
+DATA powerGapConstantsAVX512<>+112(SB)/8, $0x43300000000003ff
+DATA powerGapConstantsAVX512<>+120(SB)/8, $0x000fffffffffffff
+DATA powerGapConstantsAVX512<>+128(SB)/8, $0x3fe6a09e667f3bcd
+DATA powerGapConstantsAVX512<>+136(SB)/8, $0x3ff0000000000000
+DATA powerGapConstantsAVX512<>+144(SB)/8, $0x3fbaf286bca1af28
+DATA powerGapConstantsAVX512<>+152(SB)/8, $0x3fbe1e1e1e1e1e1e
+DATA powerGapConstantsAVX512<>+160(SB)/8, $0x3fc1111111111111
+DATA powerGapConstantsAVX512<>+168(SB)/8, $0x3fc3b13b13b13b14
+DATA powerGapConstantsAVX512<>+176(SB)/8, $0x3fc745d1745d1746
+DATA powerGapConstantsAVX512<>+184(SB)/8, $0x3fcc71c71c71c71c
+DATA powerGapConstantsAVX512<>+192(SB)/8, $0x3fd2492492492492
+DATA powerGapConstantsAVX512<>+200(SB)/8, $0x3fd999999999999a
+DATA powerGapConstantsAVX512<>+208(SB)/8, $0x3fe5555555555555
+DATA powerGapConstantsAVX512<>+216(SB)/8, $0x4000000000000000
+DATA powerGapConstantsAVX512<>+224(SB)/8, $0x3fe62e42fefa39ef
+DATA powerGapConstantsAVX512<>+232(SB)/8, $0xc087c00000000000
+DATA powerGapConstantsAVX512<>+240(SB)/8, $0x4086800000000000
+DATA powerGapConstantsAVX512<>+248(SB)/8, $0x3ff71547652b82fe
+DATA powerGapConstantsAVX512<>+256(SB)/8, $0x4338000000000000
+DATA powerGapConstantsAVX512<>+264(SB)/8, $0x3e21eed8eff8d898
+DATA powerGapConstantsAVX512<>+272(SB)/8, $0x3e5ae64567f544e4
+DATA powerGapConstantsAVX512<>+280(SB)/8, $0x3e927e4fb7789f5c
+DATA powerGapConstantsAVX512<>+288(SB)/8, $0x3ec71de3a556c734
+DATA powerGapConstantsAVX512<>+296(SB)/8, $0x3efa01a01a01a01a
+DATA powerGapConstantsAVX512<>+304(SB)/8, $0x3f2a01a01a01a01a
+DATA powerGapConstantsAVX512<>+312(SB)/8, $0x3f56c16c16c16c17
+DATA powerGapConstantsAVX512<>+320(SB)/8, $0x3f81111111111111
+DATA powerGapConstantsAVX512<>+328(SB)/8, $0x3fa5555555555555
+DATA powerGapConstantsAVX512<>+336(SB)/8, $0x3fc5555555555555
+DATA powerGapConstantsAVX512<>+344(SB)/8, $0x3fe0000000000000
+DATA powerGapConstantsAVX512<>+352(SB)/8, $0x0000000000000000
+GLOBL powerGapConstantsAVX512<>(SB), RODATA|NOPTR, $360
+
+// func screen1F32AVX512(high *[6][64]float32, passed *[6]uint64, rows []uint8, panel *[4][64]float32, codes []int8, queries [][5]float32, depth int)
+// Requires: AVX, AVX512BW, AVX512F, MMX+
+TEXT ·screen1F32AVX512(SB), NOSPLIT, $0-104
+	MOVQ         high+0(FP), AX
+	MOVQ         passed+8(FP), CX
+	MOVQ         panel+40(FP), DX
+	MOVQ         queries_base+72(FP), BX
+	VBROADCASTSS (BX), Z4
+	VCVTPS2DQ    Z4, Z0
+	VCVTPS2DQ    Z4, Z1
+	VCVTPS2DQ    Z4, Z2
+	VCVTPS2DQ    Z4, Z3
+	MOVQ         rows_base+16(FP), SI
+	MOVQ         depth+96(FP), DI
+	MOVQ         codes_base+48(FP), R8
+	LEAQ         (R8)(DI*2), R9
+	ADDQ         DI, R9
+	PREFETCHT0   (DX)
+	PREFETCHT0   64(DX)
+	PREFETCHT0   128(DX)
+	PREFETCHT0   192(DX)
+	PREFETCHT0   256(DX)
+	PREFETCHT0   320(DX)
+	PREFETCHT0   384(DX)
+	PREFETCHT0   448(DX)
+	PREFETCHT0   512(DX)
+	PREFETCHT0   576(DX)
+	PREFETCHT0   640(DX)
+	PREFETCHT0   704(DX)
+	PREFETCHT0   768(DX)
+	PREFETCHT0   832(DX)
+	PREFETCHT0   896(DX)
+	PREFETCHT0   960(DX)
+	SUBQ         $0x00000004, DI
+	JL           depth0_done
+
+depth0:
+	PREFETCHT0   4096(SI)
+	PREFETCHT0   4160(SI)
+	PREFETCHT0   4224(SI)
+	PREFETCHT0   4288(SI)
+	VPBROADCASTD (R8), Z4
+	VMOVUPS      (SI), Z5
+	VPMADDUBSW   Z4, Z5, Z5
+	VPMADDWD     screen1OnesAVX512<>+0(SB), Z5, Z5
+	VPADDD       Z5, Z0, Z0
+	VMOVUPS      64(SI), Z5
+	VPMADDUBSW   Z4, Z5, Z5
+	VPMADDWD     screen1OnesAVX512<>+0(SB), Z5, Z5
+	VPADDD       Z5, Z1, Z1
+	VMOVUPS      128(SI), Z5
+	VPMADDUBSW   Z4, Z5, Z5
+	VPMADDWD     screen1OnesAVX512<>+0(SB), Z5, Z5
+	VPADDD       Z5, Z2, Z2
+	VMOVUPS      192(SI), Z5
+	VPMADDUBSW   Z4, Z5, Z5
+	VPMADDWD     screen1OnesAVX512<>+0(SB), Z5, Z5
+	VPADDD       Z5, Z3, Z3
+	ADDQ         $+4, R8
+	ADDQ         $+4, R9
+	ADDQ         $+256, SI
+	SUBQ         $0x00000004, DI
+	JGE          depth0
+
+depth0_done:
+	ADDQ         $0x00000004, DI
+	VBROADCASTSS 4(BX), Z4
+	VCVTDQ2PS    Z0, Z0
+	VMULPS       (DX), Z0, Z0
+	VFMADD213PS  256(DX), Z4, Z0
+	VCVTDQ2PS    Z1, Z1
+	VMULPS       64(DX), Z1, Z1
+	VFMADD213PS  320(DX), Z4, Z1
+	VCVTDQ2PS    Z2, Z2
+	VMULPS       128(DX), Z2, Z2
+	VFMADD213PS  384(DX), Z4, Z2
+	VCVTDQ2PS    Z3, Z3
+	VMULPS       192(DX), Z3, Z3
+	VFMADD213PS  448(DX), Z4, Z3
+	VBROADCASTSS 12(BX), Z4
+	VFMADD231PS  512(DX), Z4, Z0
+	VFMADD231PS  576(DX), Z4, Z1
+	VFMADD231PS  640(DX), Z4, Z2
+	VFMADD231PS  704(DX), Z4, Z3
+	VBROADCASTSS 8(BX), Z4
+	VFMADD231PS  768(DX), Z4, Z0
+	VFMADD231PS  832(DX), Z4, Z1
+	VFMADD231PS  896(DX), Z4, Z2
+	VFMADD231PS  960(DX), Z4, Z3
+	VBROADCASTSS 16(BX), Z4
+	VMOVUPS      Z0, (AX)
+	VCMPPS       $0x05, Z4, Z0, K1
+	KMOVW        K1, (CX)
+	VMOVUPS      Z1, 64(AX)
+	VCMPPS       $0x05, Z4, Z1, K1
+	KMOVW        K1, 2(CX)
+	VMOVUPS      Z2, 128(AX)
+	VCMPPS       $0x05, Z4, Z2, K1
+	KMOVW        K1, 4(CX)
+	VMOVUPS      Z3, 192(AX)
+	VCMPPS       $0x05, Z4, Z3, K1
+	KMOVW        K1, 6(CX)
+	VZEROUPPER
+	RET
+
+DATA screen1OnesAVX512<>+0(SB)/8, $0x0001000100010001
+DATA screen1OnesAVX512<>+8(SB)/8, $0x0001000100010001
+DATA screen1OnesAVX512<>+16(SB)/8, $0x0001000100010001
+DATA screen1OnesAVX512<>+24(SB)/8, $0x0001000100010001
+DATA screen1OnesAVX512<>+32(SB)/8, $0x0001000100010001
+DATA screen1OnesAVX512<>+40(SB)/8, $0x0001000100010001
+DATA screen1OnesAVX512<>+48(SB)/8, $0x0001000100010001
+DATA screen1OnesAVX512<>+56(SB)/8, $0x0001000100010001
+GLOBL screen1OnesAVX512<>(SB), RODATA|NOPTR, $64
+
+// func screen1VNNIF32AVX512(high *[6][64]float32, passed *[6]uint64, rows []uint8, panel *[4][64]float32, codes []int8, queries [][5]float32, depth int)
+// Requires: AVX, AVX512F, AVX512VNNI, MMX+
+TEXT ·screen1VNNIF32AVX512(SB), NOSPLIT, $0-104
+	MOVQ         high+0(FP), AX
+	MOVQ         passed+8(FP), CX
+	MOVQ         panel+40(FP), DX
+	MOVQ         queries_base+72(FP), BX
+	VBROADCASTSS (BX), Z4
+	VCVTPS2DQ    Z4, Z0
+	VCVTPS2DQ    Z4, Z1
+	VCVTPS2DQ    Z4, Z2
+	VCVTPS2DQ    Z4, Z3
+	MOVQ         rows_base+16(FP), SI
+	MOVQ         depth+96(FP), DI
+	MOVQ         codes_base+48(FP), R8
+	LEAQ         (R8)(DI*2), R9
+	ADDQ         DI, R9
+	PREFETCHT0   (DX)
+	PREFETCHT0   64(DX)
+	PREFETCHT0   128(DX)
+	PREFETCHT0   192(DX)
+	PREFETCHT0   256(DX)
+	PREFETCHT0   320(DX)
+	PREFETCHT0   384(DX)
+	PREFETCHT0   448(DX)
+	PREFETCHT0   512(DX)
+	PREFETCHT0   576(DX)
+	PREFETCHT0   640(DX)
+	PREFETCHT0   704(DX)
+	PREFETCHT0   768(DX)
+	PREFETCHT0   832(DX)
+	PREFETCHT0   896(DX)
+	PREFETCHT0   960(DX)
+	SUBQ         $0x00000004, DI
+	JL           depth0_done
+
+depth0:
+	PREFETCHT0   4096(SI)
+	PREFETCHT0   4160(SI)
+	PREFETCHT0   4224(SI)
+	PREFETCHT0   4288(SI)
+	VPBROADCASTD (R8), Z4
+	VMOVUPS      (SI), Z5
+	VPDPBUSD     Z4, Z5, Z0
+	VMOVUPS      64(SI), Z5
+	VPDPBUSD     Z4, Z5, Z1
+	VMOVUPS      128(SI), Z5
+	VPDPBUSD     Z4, Z5, Z2
+	VMOVUPS      192(SI), Z5
+	VPDPBUSD     Z4, Z5, Z3
+	ADDQ         $+4, R8
+	ADDQ         $+4, R9
+	ADDQ         $+256, SI
+	SUBQ         $0x00000004, DI
+	JGE          depth0
+
+depth0_done:
+	ADDQ         $0x00000004, DI
+	VBROADCASTSS 4(BX), Z4
+	VCVTDQ2PS    Z0, Z0
+	VMULPS       (DX), Z0, Z0
+	VFMADD213PS  256(DX), Z4, Z0
+	VCVTDQ2PS    Z1, Z1
+	VMULPS       64(DX), Z1, Z1
+	VFMADD213PS  320(DX), Z4, Z1
+	VCVTDQ2PS    Z2, Z2
+	VMULPS       128(DX), Z2, Z2
+	VFMADD213PS  384(DX), Z4, Z2
+	VCVTDQ2PS    Z3, Z3
+	VMULPS       192(DX), Z3, Z3
+	VFMADD213PS  448(DX), Z4, Z3
+	VBROADCASTSS 12(BX), Z4
+	VFMADD231PS  512(DX), Z4, Z0
+	VFMADD231PS  576(DX), Z4, Z1
+	VFMADD231PS  640(DX), Z4, Z2
+	VFMADD231PS  704(DX), Z4, Z3
+	VBROADCASTSS 8(BX), Z4
+	VFMADD231PS  768(DX), Z4, Z0
+	VFMADD231PS  832(DX), Z4, Z1
+	VFMADD231PS  896(DX), Z4, Z2
+	VFMADD231PS  960(DX), Z4, Z3
+	VBROADCASTSS 16(BX), Z4
+	VMOVUPS      Z0, (AX)
+	VCMPPS       $0x05, Z4, Z0, K1
+	KMOVW        K1, (CX)
+	VMOVUPS      Z1, 64(AX)
+	VCMPPS       $0x05, Z4, Z1, K1
+	KMOVW        K1, 2(CX)
+	VMOVUPS      Z2, 128(AX)
+	VCMPPS       $0x05, Z4, Z2, K1
+	KMOVW        K1, 4(CX)
+	VMOVUPS      Z3, 192(AX)
+	VCMPPS       $0x05, Z4, Z3, K1
+	KMOVW        K1, 6(CX)
+	VZEROUPPER
+	RET
+
+// func screen6F32AVX512(high *[6][64]float32, passed *[6]uint64, rows []uint8, panel *[4][64]float32, codes []int8, queries [][5]float32, depth int)
+// Requires: AVX, AVX512BW, AVX512F
+TEXT ·screen6F32AVX512(SB), NOSPLIT, $0-104
+	MOVQ         high+0(FP), AX
+	MOVQ         passed+8(FP), CX
+	MOVQ         panel+40(FP), DX
+	MOVQ         queries_base+72(FP), BX
+	VBROADCASTSS (BX), Z24
+	VCVTPS2DQ    Z24, Z0
+	VCVTPS2DQ    Z24, Z1
+	VCVTPS2DQ    Z24, Z2
+	VCVTPS2DQ    Z24, Z3
+	VBROADCASTSS 20(BX), Z24
+	VCVTPS2DQ    Z24, Z4
+	VCVTPS2DQ    Z24, Z5
+	VCVTPS2DQ    Z24, Z6
+	VCVTPS2DQ    Z24, Z7
+	VBROADCASTSS 40(BX), Z24
+	VCVTPS2DQ    Z24, Z8
+	VCVTPS2DQ    Z24, Z9
+	VCVTPS2DQ    Z24, Z10
+	VCVTPS2DQ    Z24, Z11
+	VBROADCASTSS 60(BX), Z24
+	VCVTPS2DQ    Z24, Z12
+	VCVTPS2DQ    Z24, Z13
+	VCVTPS2DQ    Z24, Z14
+	VCVTPS2DQ    Z24, Z15
+	VBROADCASTSS 80(BX), Z24
+	VCVTPS2DQ    Z24, Z16
+	VCVTPS2DQ    Z24, Z17
+	VCVTPS2DQ    Z24, Z18
+	VCVTPS2DQ    Z24, Z19
+	VBROADCASTSS 100(BX), Z24
+	VCVTPS2DQ    Z24, Z20
+	VCVTPS2DQ    Z24, Z21
+	VCVTPS2DQ    Z24, Z22
+	VCVTPS2DQ    Z24, Z23
+	MOVQ         rows_base+16(FP), SI
+	MOVQ         depth+96(FP), DI
+	MOVQ         codes_base+48(FP), R8
+	LEAQ         (R8)(DI*2), R9
+	ADDQ         DI, R9
+	MOVQ         DI, R10
+	SUBQ         $0x00000004, R10
+	JL           depth0_done
+
+depth0:
+	VMOVUPS      (SI), Z26
+	VMOVUPS      64(SI), Z27
+	VMOVUPS      128(SI), Z28
+	VMOVUPS      192(SI), Z29
+	VPBROADCASTD (R8), Z24
+	VPMADDUBSW   Z24, Z26, Z25
+	VPMADDWD     screen6OnesAVX512<>+0(SB), Z25, Z25
+	VPADDD       Z25, Z0, Z0
+	VPMADDUBSW   Z24, Z27, Z25
+	VPMADDWD     screen6OnesAVX512<>+0(SB), Z25, Z25
+	VPADDD       Z25, Z1, Z1
+	VPMADDUBSW   Z24, Z28, Z25
+	VPMADDWD     screen6OnesAVX512<>+0(SB), Z25, Z25
+	VPADDD       Z25, Z2, Z2
+	VPMADDUBSW   Z24, Z29, Z25
+	VPMADDWD     screen6OnesAVX512<>+0(SB), Z25, Z25
+	VPADDD       Z25, Z3, Z3
+	VPBROADCASTD (R8)(DI*1), Z24
+	VPMADDUBSW   Z24, Z26, Z25
+	VPMADDWD     screen6OnesAVX512<>+0(SB), Z25, Z25
+	VPADDD       Z25, Z4, Z4
+	VPMADDUBSW   Z24, Z27, Z25
+	VPMADDWD     screen6OnesAVX512<>+0(SB), Z25, Z25
+	VPADDD       Z25, Z5, Z5
+	VPMADDUBSW   Z24, Z28, Z25
+	VPMADDWD     screen6OnesAVX512<>+0(SB), Z25, Z25
+	VPADDD       Z25, Z6, Z6
+	VPMADDUBSW   Z24, Z29, Z25
+	VPMADDWD     screen6OnesAVX512<>+0(SB), Z25, Z25
+	VPADDD       Z25, Z7, Z7
+	VPBROADCASTD (R8)(DI*2), Z24
+	VPMADDUBSW   Z24, Z26, Z25
+	VPMADDWD     screen6OnesAVX512<>+0(SB), Z25, Z25
+	VPADDD       Z25, Z8, Z8
+	VPMADDUBSW   Z24, Z27, Z25
+	VPMADDWD     screen6OnesAVX512<>+0(SB), Z25, Z25
+	VPADDD       Z25, Z9, Z9
+	VPMADDUBSW   Z24, Z28, Z25
+	VPMADDWD     screen6OnesAVX512<>+0(SB), Z25, Z25
+	VPADDD       Z25, Z10, Z10
+	VPMADDUBSW   Z24, Z29, Z25
+	VPMADDWD     screen6OnesAVX512<>+0(SB), Z25, Z25
+	VPADDD       Z25, Z11, Z11
+	VPBROADCASTD (R9), Z24
+	VPMADDUBSW   Z24, Z26, Z25
+	VPMADDWD     screen6OnesAVX512<>+0(SB), Z25, Z25
+	VPADDD       Z25, Z12, Z12
+	VPMADDUBSW   Z24, Z27, Z25
+	VPMADDWD     screen6OnesAVX512<>+0(SB), Z25, Z25
+	VPADDD       Z25, Z13, Z13
+	VPMADDUBSW   Z24, Z28, Z25
+	VPMADDWD     screen6OnesAVX512<>+0(SB), Z25, Z25
+	VPADDD       Z25, Z14, Z14
+	VPMADDUBSW   Z24, Z29, Z25
+	VPMADDWD     screen6OnesAVX512<>+0(SB), Z25, Z25
+	VPADDD       Z25, Z15, Z15
+	VPBROADCASTD (R9)(DI*1), Z24
+	VPMADDUBSW   Z24, Z26, Z25
+	VPMADDWD     screen6OnesAVX512<>+0(SB), Z25, Z25
+	VPADDD       Z25, Z16, Z16
+	VPMADDUBSW   Z24, Z27, Z25
+	VPMADDWD     screen6OnesAVX512<>+0(SB), Z25, Z25
+	VPADDD       Z25, Z17, Z17
+	VPMADDUBSW   Z24, Z28, Z25
+	VPMADDWD     screen6OnesAVX512<>+0(SB), Z25, Z25
+	VPADDD       Z25, Z18, Z18
+	VPMADDUBSW   Z24, Z29, Z25
+	VPMADDWD     screen6OnesAVX512<>+0(SB), Z25, Z25
+	VPADDD       Z25, Z19, Z19
+	VPBROADCASTD (R9)(DI*2), Z24
+	VPMADDUBSW   Z24, Z26, Z25
+	VPMADDWD     screen6OnesAVX512<>+0(SB), Z25, Z25
+	VPADDD       Z25, Z20, Z20
+	VPMADDUBSW   Z24, Z27, Z25
+	VPMADDWD     screen6OnesAVX512<>+0(SB), Z25, Z25
+	VPADDD       Z25, Z21, Z21
+	VPMADDUBSW   Z24, Z28, Z25
+	VPMADDWD     screen6OnesAVX512<>+0(SB), Z25, Z25
+	VPADDD       Z25, Z22, Z22
+	VPMADDUBSW   Z24, Z29, Z25
+	VPMADDWD     screen6OnesAVX512<>+0(SB), Z25, Z25
+	VPADDD       Z25, Z23, Z23
+	ADDQ         $+4, R8
+	ADDQ         $+4, R9
+	ADDQ         $+256, SI
+	SUBQ         $0x00000004, R10
+	JGE          depth0
+
+depth0_done:
+	ADDQ         $0x00000004, R10
+	VBROADCASTSS 4(BX), Z24
+	VCVTDQ2PS    Z0, Z0
+	VMULPS       (DX), Z0, Z0
+	VFMADD213PS  256(DX), Z24, Z0
+	VCVTDQ2PS    Z1, Z1
+	VMULPS       64(DX), Z1, Z1
+	VFMADD213PS  320(DX), Z24, Z1
+	VCVTDQ2PS    Z2, Z2
+	VMULPS       128(DX), Z2, Z2
+	VFMADD213PS  384(DX), Z24, Z2
+	VCVTDQ2PS    Z3, Z3
+	VMULPS       192(DX), Z3, Z3
+	VFMADD213PS  448(DX), Z24, Z3
+	VBROADCASTSS 12(BX), Z24
+	VFMADD231PS  512(DX), Z24, Z0
+	VFMADD231PS  576(DX), Z24, Z1
+	VFMADD231PS  640(DX), Z24, Z2
+	VFMADD231PS  704(DX), Z24, Z3
+	VBROADCASTSS 8(BX), Z24
+	VFMADD231PS  768(DX), Z24, Z0
+	VFMADD231PS  832(DX), Z24, Z1
+	VFMADD231PS  896(DX), Z24, Z2
+	VFMADD231PS  960(DX), Z24, Z3
+	VBROADCASTSS 16(BX), Z24
+	VMOVUPS      Z0, (AX)
+	VCMPPS       $0x05, Z24, Z0, K1
+	KMOVW        K1, (CX)
+	VMOVUPS      Z1, 64(AX)
+	VCMPPS       $0x05, Z24, Z1, K1
+	KMOVW        K1, 2(CX)
+	VMOVUPS      Z2, 128(AX)
+	VCMPPS       $0x05, Z24, Z2, K1
+	KMOVW        K1, 4(CX)
+	VMOVUPS      Z3, 192(AX)
+	VCMPPS       $0x05, Z24, Z3, K1
+	KMOVW        K1, 6(CX)
+	VBROADCASTSS 24(BX), Z24
+	VCVTDQ2PS    Z4, Z4
+	VMULPS       (DX), Z4, Z4
+	VFMADD213PS  256(DX), Z24, Z4
+	VCVTDQ2PS    Z5, Z5
+	VMULPS       64(DX), Z5, Z5
+	VFMADD213PS  320(DX), Z24, Z5
+	VCVTDQ2PS    Z6, Z6
+	VMULPS       128(DX), Z6, Z6
+	VFMADD213PS  384(DX), Z24, Z6
+	VCVTDQ2PS    Z7, Z7
+	VMULPS       192(DX), Z7, Z7
+	VFMADD213PS  448(DX), Z24, Z7
+	VBROADCASTSS 32(BX), Z24
+	VFMADD231PS  512(DX), Z24, Z4
+	VFMADD231PS  576(DX), Z24, Z5
+	VFMADD231PS  640(DX), Z24, Z6
+	VFMADD231PS  704(DX), Z24, Z7
+	VBROADCASTSS 28(BX), Z24
+	VFMADD231PS  768(DX), Z24, Z4
+	VFMADD231PS  832(DX), Z24, Z5
+	VFMADD231PS  896(DX), Z24, Z6
+	VFMADD231PS  960(DX), Z24, Z7
+	VBROADCASTSS 36(BX), Z24
+	VMOVUPS      Z4, 256(AX)
+	VCMPPS       $0x05, Z24, Z4, K1
+	KMOVW        K1, 8(CX)
+	VMOVUPS      Z5, 320(AX)
+	VCMPPS       $0x05, Z24, Z5, K1
+	KMOVW        K1, 10(CX)
+	VMOVUPS      Z6, 384(AX)
+	VCMPPS       $0x05, Z24, Z6, K1
+	KMOVW        K1, 12(CX)
+	VMOVUPS      Z7, 448(AX)
+	VCMPPS       $0x05, Z24, Z7, K1
+	KMOVW        K1, 14(CX)
+	VBROADCASTSS 44(BX), Z24
+	VCVTDQ2PS    Z8, Z8
+	VMULPS       (DX), Z8, Z8
+	VFMADD213PS  256(DX), Z24, Z8
+	VCVTDQ2PS    Z9, Z9
+	VMULPS       64(DX), Z9, Z9
+	VFMADD213PS  320(DX), Z24, Z9
+	VCVTDQ2PS    Z10, Z10
+	VMULPS       128(DX), Z10, Z10
+	VFMADD213PS  384(DX), Z24, Z10
+	VCVTDQ2PS    Z11, Z11
+	VMULPS       192(DX), Z11, Z11
+	VFMADD213PS  448(DX), Z24, Z11
+	VBROADCASTSS 52(BX), Z24
+	VFMADD231PS  512(DX), Z24, Z8
+	VFMADD231PS  576(DX), Z24, Z9
+	VFMADD231PS  640(DX), Z24, Z10
+	VFMADD231PS  704(DX), Z24, Z11
+	VBROADCASTSS 48(BX), Z24
+	VFMADD231PS  768(DX), Z24, Z8
+	VFMADD231PS  832(DX), Z24, Z9
+	VFMADD231PS  896(DX), Z24, Z10
+	VFMADD231PS  960(DX), Z24, Z11
+	VBROADCASTSS 56(BX), Z24
+	VMOVUPS      Z8, 512(AX)
+	VCMPPS       $0x05, Z24, Z8, K1
+	KMOVW        K1, 16(CX)
+	VMOVUPS      Z9, 576(AX)
+	VCMPPS       $0x05, Z24, Z9, K1
+	KMOVW        K1, 18(CX)
+	VMOVUPS      Z10, 640(AX)
+	VCMPPS       $0x05, Z24, Z10, K1
+	KMOVW        K1, 20(CX)
+	VMOVUPS      Z11, 704(AX)
+	VCMPPS       $0x05, Z24, Z11, K1
+	KMOVW        K1, 22(CX)
+	VBROADCASTSS 64(BX), Z24
+	VCVTDQ2PS    Z12, Z12
+	VMULPS       (DX), Z12, Z12
+	VFMADD213PS  256(DX), Z24, Z12
+	VCVTDQ2PS    Z13, Z13
+	VMULPS       64(DX), Z13, Z13
+	VFMADD213PS  320(DX), Z24, Z13
+	VCVTDQ2PS    Z14, Z14
+	VMULPS       128(DX), Z14, Z14
+	VFMADD213PS  384(DX), Z24, Z14
+	VCVTDQ2PS    Z15, Z15
+	VMULPS       192(DX), Z15, Z15
+	VFMADD213PS  448(DX), Z24, Z15
+	VBROADCASTSS 72(BX), Z24
+	VFMADD231PS  512(DX), Z24, Z12
+	VFMADD231PS  576(DX), Z24, Z13
+	VFMADD231PS  640(DX), Z24, Z14
+	VFMADD231PS  704(DX), Z24, Z15
+	VBROADCASTSS 68(BX), Z24
+	VFMADD231PS  768(DX), Z24, Z12
+	VFMADD231PS  832(DX), Z24, Z13
+	VFMADD231PS  896(DX), Z24, Z14
+	VFMADD231PS  960(DX), Z24, Z15
+	VBROADCASTSS 76(BX), Z24
+	VMOVUPS      Z12, 768(AX)
+	VCMPPS       $0x05, Z24, Z12, K1
+	KMOVW        K1, 24(CX)
+	VMOVUPS      Z13, 832(AX)
+	VCMPPS       $0x05, Z24, Z13, K1
+	KMOVW        K1, 26(CX)
+	VMOVUPS      Z14, 896(AX)
+	VCMPPS       $0x05, Z24, Z14, K1
+	KMOVW        K1, 28(CX)
+	VMOVUPS      Z15, 960(AX)
+	VCMPPS       $0x05, Z24, Z15, K1
+	KMOVW        K1, 30(CX)
+	VBROADCASTSS 84(BX), Z24
+	VCVTDQ2PS    Z16, Z16
+	VMULPS       (DX), Z16, Z16
+	VFMADD213PS  256(DX), Z24, Z16
+	VCVTDQ2PS    Z17, Z17
+	VMULPS       64(DX), Z17, Z17
+	VFMADD213PS  320(DX), Z24, Z17
+	VCVTDQ2PS    Z18, Z18
+	VMULPS       128(DX), Z18, Z18
+	VFMADD213PS  384(DX), Z24, Z18
+	VCVTDQ2PS    Z19, Z19
+	VMULPS       192(DX), Z19, Z19
+	VFMADD213PS  448(DX), Z24, Z19
+	VBROADCASTSS 92(BX), Z24
+	VFMADD231PS  512(DX), Z24, Z16
+	VFMADD231PS  576(DX), Z24, Z17
+	VFMADD231PS  640(DX), Z24, Z18
+	VFMADD231PS  704(DX), Z24, Z19
+	VBROADCASTSS 88(BX), Z24
+	VFMADD231PS  768(DX), Z24, Z16
+	VFMADD231PS  832(DX), Z24, Z17
+	VFMADD231PS  896(DX), Z24, Z18
+	VFMADD231PS  960(DX), Z24, Z19
+	VBROADCASTSS 96(BX), Z24
+	VMOVUPS      Z16, 1024(AX)
+	VCMPPS       $0x05, Z24, Z16, K1
+	KMOVW        K1, 32(CX)
+	VMOVUPS      Z17, 1088(AX)
+	VCMPPS       $0x05, Z24, Z17, K1
+	KMOVW        K1, 34(CX)
+	VMOVUPS      Z18, 1152(AX)
+	VCMPPS       $0x05, Z24, Z18, K1
+	KMOVW        K1, 36(CX)
+	VMOVUPS      Z19, 1216(AX)
+	VCMPPS       $0x05, Z24, Z19, K1
+	KMOVW        K1, 38(CX)
+	VBROADCASTSS 104(BX), Z24
+	VCVTDQ2PS    Z20, Z20
+	VMULPS       (DX), Z20, Z20
+	VFMADD213PS  256(DX), Z24, Z20
+	VCVTDQ2PS    Z21, Z21
+	VMULPS       64(DX), Z21, Z21
+	VFMADD213PS  320(DX), Z24, Z21
+	VCVTDQ2PS    Z22, Z22
+	VMULPS       128(DX), Z22, Z22
+	VFMADD213PS  384(DX), Z24, Z22
+	VCVTDQ2PS    Z23, Z23
+	VMULPS       192(DX), Z23, Z23
+	VFMADD213PS  448(DX), Z24, Z23
+	VBROADCASTSS 112(BX), Z24
+	VFMADD231PS  512(DX), Z24, Z20
+	VFMADD231PS  576(DX), Z24, Z21
+	VFMADD231PS  640(DX), Z24, Z22
+	VFMADD231PS  704(DX), Z24, Z23
+	VBROADCASTSS 108(BX), Z24
+	VFMADD231PS  768(DX), Z24, Z20
+	VFMADD231PS  832(DX), Z24, Z21
+	VFMADD231PS  896(DX), Z24, Z22
+	VFMADD231PS  960(DX), Z24, Z23
+	VBROADCASTSS 116(BX), Z24
+	VMOVUPS      Z20, 1280(AX)
+	VCMPPS       $0x05, Z24, Z20, K1
+	KMOVW        K1, 40(CX)
+	VMOVUPS      Z21, 1344(AX)
+	VCMPPS       $0x05, Z24, Z21, K1
+	KMOVW        K1, 42(CX)
+	VMOVUPS      Z22, 1408(AX)
+	VCMPPS       $0x05, Z24, Z22, K1
+	KMOVW        K1, 44(CX)
+	VMOVUPS      Z23, 1472(AX)
+	VCMPPS       $0x05, Z24, Z23, K1
+	KMOVW        K1, 46(CX)
+	VZEROUPPER
+	RET
+
+DATA screen6OnesAVX512<>+0(SB)/8, $0x0001000100010001
+DATA screen6OnesAVX512<>+8(SB)/8, $0x0001000100010001
+DATA screen6OnesAVX512<>+16(SB)/8, $0x0001000100010001
+DATA screen6OnesAVX512<>+24(SB)/8, $0x0001000100010001
+DATA screen6OnesAVX512<>+32(SB)/8, $0x0001000100010001
+DATA screen6OnesAVX512<>+40(SB)/8, $0x0001000100010001
+DATA screen6OnesAVX512<>+48(SB)/8, $0x0001000100010001
+DATA screen6OnesAVX512<>+56(SB)/8, $0x0001000100010001
+GLOBL screen6OnesAVX512<>(SB), RODATA|NOPTR, $64
+
+// func screen6VNNIF32AVX512(high *[6][64]float32, passed *[6]uint64, rows []uint8, panel *[4][64]float32, codes []int8, queries [][5]float32, depth int)
+// Requires: AVX, AVX512F, AVX512VNNI
+TEXT ·screen6VNNIF32AVX512(SB), NOSPLIT, $0-104
+	MOVQ         high+0(FP), AX
+	MOVQ         passed+8(FP), CX
+	MOVQ         panel+40(FP), DX
+	MOVQ         queries_base+72(FP), BX
+	VBROADCASTSS (BX), Z24
+	VCVTPS2DQ    Z24, Z0
+	VCVTPS2DQ    Z24, Z1
+	VCVTPS2DQ    Z24, Z2
+	VCVTPS2DQ    Z24, Z3
+	VBROADCASTSS 20(BX), Z24
+	VCVTPS2DQ    Z24, Z4
+	VCVTPS2DQ    Z24, Z5
+	VCVTPS2DQ    Z24, Z6
+	VCVTPS2DQ    Z24, Z7
+	VBROADCASTSS 40(BX), Z24
+	VCVTPS2DQ    Z24, Z8
+	VCVTPS2DQ    Z24, Z9
+	VCVTPS2DQ    Z24, Z10
+	VCVTPS2DQ    Z24, Z11
+	VBROADCASTSS 60(BX), Z24
+	VCVTPS2DQ    Z24, Z12
+	VCVTPS2DQ    Z24, Z13
+	VCVTPS2DQ    Z24, Z14
+	VCVTPS2DQ    Z24, Z15
+	VBROADCASTSS 80(BX), Z24
+	VCVTPS2DQ    Z24, Z16
+	VCVTPS2DQ    Z24, Z17
+	VCVTPS2DQ    Z24, Z18
+	VCVTPS2DQ    Z24, Z19
+	VBROADCASTSS 100(BX), Z24
+	VCVTPS2DQ    Z24, Z20
+	VCVTPS2DQ    Z24, Z21
+	VCVTPS2DQ    Z24, Z22
+	VCVTPS2DQ    Z24, Z23
+	MOVQ         rows_base+16(FP), SI
+	MOVQ         depth+96(FP), DI
+	MOVQ         codes_base+48(FP), R8
+	LEAQ         (R8)(DI*2), R9
+	ADDQ         DI, R9
+	MOVQ         DI, R10
+	SUBQ         $0x00000004, R10
+	JL           depth0_done
+
+depth0:
+	VMOVUPS      (SI), Z26
+	VMOVUPS      64(SI), Z27
+	VMOVUPS      128(SI), Z28
+	VMOVUPS      192(SI), Z29
+	VPBROADCASTD (R8), Z24
+	VPDPBUSD     Z24, Z26, Z0
+	VPDPBUSD     Z24, Z27, Z1
+	VPDPBUSD     Z24, Z28, Z2
+	VPDPBUSD     Z24, Z29, Z3
+	VPBROADCASTD (R8)(DI*1), Z24
+	VPDPBUSD     Z24, Z26, Z4
+	VPDPBUSD     Z24, Z27, Z5
+	VPDPBUSD     Z24, Z28, Z6
+	VPDPBUSD     Z24, Z29, Z7
+	VPBROADCASTD (R8)(DI*2), Z24
+	VPDPBUSD     Z24, Z26, Z8
+	VPDPBUSD     Z24, Z27, Z9
+	VPDPBUSD     Z24, Z28, Z10
+	VPDPBUSD     Z24, Z29, Z11
+	VPBROADCASTD (R9), Z24
+	VPDPBUSD     Z24, Z26, Z12
+	VPDPBUSD     Z24, Z27, Z13
+	VPDPBUSD     Z24, Z28, Z14
+	VPDPBUSD     Z24, Z29, Z15
+	VPBROADCASTD (R9)(DI*1), Z24
+	VPDPBUSD     Z24, Z26, Z16
+	VPDPBUSD     Z24, Z27, Z17
+	VPDPBUSD     Z24, Z28, Z18
+	VPDPBUSD     Z24, Z29, Z19
+	VPBROADCASTD (R9)(DI*2), Z24
+	VPDPBUSD     Z24, Z26, Z20
+	VPDPBUSD     Z24, Z27, Z21
+	VPDPBUSD     Z24, Z28, Z22
+	VPDPBUSD     Z24, Z29, Z23
+	ADDQ         $+4, R8
+	ADDQ         $+4, R9
+	ADDQ         $+256, SI
+	SUBQ         $0x00000004, R10
+	JGE          depth0
+
+depth0_done:
+	ADDQ         $0x00000004, R10
+	VBROADCASTSS 4(BX), Z24
+	VCVTDQ2PS    Z0, Z0
+	VMULPS       (DX), Z0, Z0
+	VFMADD213PS  256(DX), Z24, Z0
+	VCVTDQ2PS    Z1, Z1
+	VMULPS       64(DX), Z1, Z1
+	VFMADD213PS  320(DX), Z24, Z1
+	VCVTDQ2PS    Z2, Z2
+	VMULPS       128(DX), Z2, Z2
+	VFMADD213PS  384(DX), Z24, Z2
+	VCVTDQ2PS    Z3, Z3
+	VMULPS       192(DX), Z3, Z3
+	VFMADD213PS  448(DX), Z24, Z3
+	VBROADCASTSS 12(BX), Z24
+	VFMADD231PS  512(DX), Z24, Z0
+	VFMADD231PS  576(DX), Z24, Z1
+	VFMADD231PS  640(DX), Z24, Z2
+	VFMADD231PS  704(DX), Z24, Z3
+	VBROADCASTSS 8(BX), Z24
+	VFMADD231PS  768(DX), Z24, Z0
+	VFMADD231PS  832(DX), Z24, Z1
+	VFMADD231PS  896(DX), Z24, Z2
+	VFMADD231PS  960(DX), Z24, Z3
+	VBROADCASTSS 16(BX), Z24
+	VMOVUPS      Z0, (AX)
+	VCMPPS       $0x05, Z24, Z0, K1
+	KMOVW        K1, (CX)
+	VMOVUPS      Z1, 64(AX)
+	VCMPPS       $0x05, Z24, Z1, K1
+	KMOVW        K1, 2(CX)
+	VMOVUPS      Z2, 128(AX)
+	VCMPPS       $0x05, Z24, Z2, K1
+	KMOVW        K1, 4(CX)
+	VMOVUPS      Z3, 192(AX)
+	VCMPPS       $0x05, Z24, Z3, K1
+	KMOVW        K1, 6(CX)
+	VBROADCASTSS 24(BX), Z24
+	VCVTDQ2PS    Z4, Z4
+	VMULPS       (DX), Z4, Z4
+	VFMADD213PS  256(DX), Z24, Z4
+	VCVTDQ2PS    Z5, Z5
+	VMULPS       64(DX), Z5, Z5
+	VFMADD213PS  320(DX), Z24, Z5
+	VCVTDQ2PS    Z6, Z6
+	VMULPS       128(DX), Z6, Z6
+	VFMADD213PS  384(DX), Z24, Z6
+	VCVTDQ2PS    Z7, Z7
+	VMULPS       192(DX), Z7, Z7
+	VFMADD213PS  448(DX), Z24, Z7
+	VBROADCASTSS 32(BX), Z24
+	VFMADD231PS  512(DX), Z24, Z4
+	VFMADD231PS  576(DX), Z24, Z5
+	VFMADD231PS  640(DX), Z24, Z6
+	VFMADD231PS  704(DX), Z24, Z7
+	VBROADCASTSS 28(BX), Z24
+	VFMADD231PS  768(DX), Z24, Z4
+	VFMADD231PS  832(DX), Z24, Z5
+	VFMADD231PS  896(DX), Z24, Z6
+	VFMADD231PS  960(DX), Z24, Z7
+	VBROADCASTSS 36(BX), Z24
+	VMOVUPS      Z4, 256(AX)
+	VCMPPS       $0x05, Z24, Z4, K1
+	KMOVW        K1, 8(CX)
+	VMOVUPS      Z5, 320(AX)
+	VCMPPS       $0x05, Z24, Z5, K1
+	KMOVW        K1, 10(CX)
+	VMOVUPS      Z6, 384(AX)
+	VCMPPS       $0x05, Z24, Z6, K1
+	KMOVW        K1, 12(CX)
+	VMOVUPS      Z7, 448(AX)
+	VCMPPS       $0x05, Z24, Z7, K1
+	KMOVW        K1, 14(CX)
+	VBROADCASTSS 44(BX), Z24
+	VCVTDQ2PS    Z8, Z8
+	VMULPS       (DX), Z8, Z8
+	VFMADD213PS  256(DX), Z24, Z8
+	VCVTDQ2PS    Z9, Z9
+	VMULPS       64(DX), Z9, Z9
+	VFMADD213PS  320(DX), Z24, Z9
+	VCVTDQ2PS    Z10, Z10
+	VMULPS       128(DX), Z10, Z10
+	VFMADD213PS  384(DX), Z24, Z10
+	VCVTDQ2PS    Z11, Z11
+	VMULPS       192(DX), Z11, Z11
+	VFMADD213PS  448(DX), Z24, Z11
+	VBROADCASTSS 52(BX), Z24
+	VFMADD231PS  512(DX), Z24, Z8
+	VFMADD231PS  576(DX), Z24, Z9
+	VFMADD231PS  640(DX), Z24, Z10
+	VFMADD231PS  704(DX), Z24, Z11
+	VBROADCASTSS 48(BX), Z24
+	VFMADD231PS  768(DX), Z24, Z8
+	VFMADD231PS  832(DX), Z24, Z9
+	VFMADD231PS  896(DX), Z24, Z10
+	VFMADD231PS  960(DX), Z24, Z11
+	VBROADCASTSS 56(BX), Z24
+	VMOVUPS      Z8, 512(AX)
+	VCMPPS       $0x05, Z24, Z8, K1
+	KMOVW        K1, 16(CX)
+	VMOVUPS      Z9, 576(AX)
+	VCMPPS       $0x05, Z24, Z9, K1
+	KMOVW        K1, 18(CX)
+	VMOVUPS      Z10, 640(AX)
+	VCMPPS       $0x05, Z24, Z10, K1
+	KMOVW        K1, 20(CX)
+	VMOVUPS      Z11, 704(AX)
+	VCMPPS       $0x05, Z24, Z11, K1
+	KMOVW        K1, 22(CX)
+	VBROADCASTSS 64(BX), Z24
+	VCVTDQ2PS    Z12, Z12
+	VMULPS       (DX), Z12, Z12
+	VFMADD213PS  256(DX), Z24, Z12
+	VCVTDQ2PS    Z13, Z13
+	VMULPS       64(DX), Z13, Z13
+	VFMADD213PS  320(DX), Z24, Z13
+	VCVTDQ2PS    Z14, Z14
+	VMULPS       128(DX), Z14, Z14
+	VFMADD213PS  384(DX), Z24, Z14
+	VCVTDQ2PS    Z15, Z15
+	VMULPS       192(DX), Z15, Z15
+	VFMADD213PS  448(DX), Z24, Z15
+	VBROADCASTSS 72(BX), Z24
+	VFMADD231PS  512(DX), Z24, Z12
+	VFMADD231PS  576(DX), Z24, Z13
+	VFMADD231PS  640(DX), Z24, Z14
+	VFMADD231PS  704(DX), Z24, Z15
+	VBROADCASTSS 68(BX), Z24
+	VFMADD231PS  768(DX), Z24, Z12
+	VFMADD231PS  832(DX), Z24, Z13
+	VFMADD231PS  896(DX), Z24, Z14
+	VFMADD231PS  960(DX), Z24, Z15
+	VBROADCASTSS 76(BX), Z24
+	VMOVUPS      Z12, 768(AX)
+	VCMPPS       $0x05, Z24, Z12, K1
+	KMOVW        K1, 24(CX)
+	VMOVUPS      Z13, 832(AX)
+	VCMPPS       $0x05, Z24, Z13, K1
+	KMOVW        K1, 26(CX)
+	VMOVUPS      Z14, 896(AX)
+	VCMPPS       $0x05, Z24, Z14, K1
+	KMOVW        K1, 28(CX)
+	VMOVUPS      Z15, 960(AX)
+	VCMPPS       $0x05, Z24, Z15, K1
+	KMOVW        K1, 30(CX)
+	VBROADCASTSS 84(BX), Z24
+	VCVTDQ2PS    Z16, Z16
+	VMULPS       (DX), Z16, Z16
+	VFMADD213PS  256(DX), Z24, Z16
+	VCVTDQ2PS    Z17, Z17
+	VMULPS       64(DX), Z17, Z17
+	VFMADD213PS  320(DX), Z24, Z17
+	VCVTDQ2PS    Z18, Z18
+	VMULPS       128(DX), Z18, Z18
+	VFMADD213PS  384(DX), Z24, Z18
+	VCVTDQ2PS    Z19, Z19
+	VMULPS       192(DX), Z19, Z19
+	VFMADD213PS  448(DX), Z24, Z19
+	VBROADCASTSS 92(BX), Z24
+	VFMADD231PS  512(DX), Z24, Z16
+	VFMADD231PS  576(DX), Z24, Z17
+	VFMADD231PS  640(DX), Z24, Z18
+	VFMADD231PS  704(DX), Z24, Z19
+	VBROADCASTSS 88(BX), Z24
+	VFMADD231PS  768(DX), Z24, Z16
+	VFMADD231PS  832(DX), Z24, Z17
+	VFMADD231PS  896(DX), Z24, Z18
+	VFMADD231PS  960(DX), Z24, Z19
+	VBROADCASTSS 96(BX), Z24
+	VMOVUPS      Z16, 1024(AX)
+	VCMPPS       $0x05, Z24, Z16, K1
+	KMOVW        K1, 32(CX)
+	VMOVUPS      Z17, 1088(AX)
+	VCMPPS       $0x05, Z24, Z17, K1
+	KMOVW        K1, 34(CX)
+	VMOVUPS      Z18, 1152(AX)
+	VCMPPS       $0x05, Z24, Z18, K1
+	KMOVW        K1, 36(CX)
+	VMOVUPS      Z19, 1216(AX)
+	VCMPPS       $0x05, Z24, Z19, K1
+	KMOVW        K1, 38(CX)
+	VBROADCASTSS 104(BX), Z24
+	VCVTDQ2PS    Z20, Z20
+	VMULPS       (DX), Z20, Z20
+	VFMADD213PS  256(DX), Z24, Z20
+	VCVTDQ2PS    Z21, Z21
+	VMULPS       64(DX), Z21, Z21
+	VFMADD213PS  320(DX), Z24, Z21
+	VCVTDQ2PS    Z22, Z22
+	VMULPS       128(DX), Z22, Z22
+	VFMADD213PS  384(DX), Z24, Z22
+	VCVTDQ2PS    Z23, Z23
+	VMULPS       192(DX), Z23, Z23
+	VFMADD213PS  448(DX), Z24, Z23
+	VBROADCASTSS 112(BX), Z24
+	VFMADD231PS  512(DX), Z24, Z20
+	VFMADD231PS  576(DX), Z24, Z21
+	VFMADD231PS  640(DX), Z24, Z22
+	VFMADD231PS  704(DX), Z24, Z23
+	VBROADCASTSS 108(BX), Z24
+	VFMADD231PS  768(DX), Z24, Z20
+	VFMADD231PS  832(DX), Z24, Z21
+	VFMADD231PS  896(DX), Z24, Z22
+	VFMADD231PS  960(DX), Z24, Z23
+	VBROADCASTSS 116(BX), Z24
+	VMOVUPS      Z20, 1280(AX)
+	VCMPPS       $0x05, Z24, Z20, K1
+	KMOVW        K1, 40(CX)
+	VMOVUPS      Z21, 1344(AX)
+	VCMPPS       $0x05, Z24, Z21, K1
+	KMOVW        K1, 42(CX)
+	VMOVUPS      Z22, 1408(AX)
+	VCMPPS       $0x05, Z24, Z22, K1
+	KMOVW        K1, 44(CX)
+	VMOVUPS      Z23, 1472(AX)
+	VCMPPS       $0x05, Z24, Z23, K1
+	KMOVW        K1, 46(CX)
 	VZEROUPPER
 	RET

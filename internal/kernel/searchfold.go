@@ -23,19 +23,16 @@ const (
 // same, bit for bit, if the two change places.
 func Fold(term Term, x, y []float64) float64 {
 	need(y, len(x))
-	return foldGo(term, x, y)
+	return searcher.fold[term](x, y)
 }
 
 // PowerGap returns Σ (scale·|x − y|)ᵖ over the length of x, for p > 0.
 func PowerGap(x, y []float64, scale, p float64) float64 {
 	need(y, len(x))
-	return powerGapGo(x, y, scale, p)
-}
-
-// Widen copies src to the start of dst.
-func Widen(dst []float64, src []float32) {
-	need(dst, len(src))
-	widenGo(dst, src)
+	if p <= 32 && p == math.Trunc(p) {
+		return searcher.wholePowerGap(x, y, scale, int(p))
+	}
+	return searcher.powerGap(x, y, scale, p)
 }
 
 func foldGo(term Term, x, y []float64) (sum float64) {
@@ -87,14 +84,19 @@ func surprise(x, total float64) float64 {
 
 func powerGapGo(x, y []float64, scale, p float64) (sum float64) {
 	for i, v := range x {
-		sum += math.Pow(scale*math.Abs(v-y[i]), p)
+		sum += math.Exp2(p * math.Log2(scale*math.Abs(v-y[i]))) // math.Pow is inexact on subnormal numbers
 	}
 	return sum
 }
 
-func widenGo(dst []float64, src []float32) {
-	dst = dst[:len(src)]
-	for i, v := range src {
-		dst[i] = float64(v)
+func wholePowerGapGo(x, y []float64, scale float64, p int) (sum float64) {
+	for i, v := range x {
+		gap := scale * math.Abs(v-y[i])
+		power := gap
+		for range p - 1 {
+			power *= gap
+		}
+		sum += power
 	}
+	return sum
 }

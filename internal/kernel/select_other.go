@@ -3,3 +3,5 @@
 package kernel
 
 func accelerated() []*implementation { return nil }
+
+func acceleratedSearch() []*searchSet { return nil }

@@ -28,6 +28,7 @@ func main() {
 		t.symmetricStep()
 		t.rotateStrip()
 		t.reflectStrip()
+		set.search()
 	}
 	asm.Generate()
 }
