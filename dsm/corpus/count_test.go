@@ -319,7 +319,7 @@ func TestErrorsNameTheCause(t *testing.T) {
 		{Options{Kind: DocumentTerm}, Documents(Document{"x", "a"}, Document{"x", "b"}), `"x"`},
 		{Options{}, Files("no/such/file"), "no/such/file"},
 		{Options{}, stream("a.txt", "a b\ncaf\xe9 au lait"), "a.txt: line 2 is not valid UTF-8"},
-		{Options{}, stream("a.png", "\x89PNG\x00"), "a.png: it is not text"},
+		{Options{}, stream("a.png", "\x89PNG\r\n\x1a\n\x00\x00"), "a.png: it is not text"},
 		{Options{}, stream("a.gz", "\x1f\x8b\x08\x00\x00\x00\x00\x00\x00\x03"), "a.gz: reading gzip data"},
 		{Options{}, stream("a.jsonl", `{"text":"a"}`+"\n"+`{"body":"a"}`), `line 2: there is no field "text": name one of ["body"]`},
 		{Options{}, stream("a.json", "[\n{}\n]"), "one whole object on each line"},

@@ -10,14 +10,19 @@ import (
 
 // countDocuments counts the features in each unit.
 func countDocuments(ctx context.Context, t *text, l *layout, kind Kind) (*dsm.Matrix, error) {
-	labels, err := t.unitLabels()
-	if err != nil {
-		return nil, err
+	var labels *dsm.Vocab
+	label := func() (err error) {
+		labels, err = t.unitLabels()
+		return err
 	}
 	var cells csr.Matrix[float64]
+	var err error
 	if len(t.tokens) < l.features.Len()/64 {
-		cells = listFeatures(t, l)
-	} else if cells, err = sumFeatures(ctx, t, l); err != nil {
+		cells, err = listFeatures(t, l), label()
+	} else {
+		cells, err = sumFeatures(ctx, t, l, label)
+	}
+	if err != nil {
 		return nil, err
 	}
 	m, err := labelled(cells, labels, l.features)
@@ -41,10 +46,10 @@ func listFeatures(t *text, l *layout) csr.Matrix[float64] {
 	return m
 }
 
-func sumFeatures(ctx context.Context, t *text, l *layout) (csr.Matrix[float64], error) {
+func sumFeatures(ctx context.Context, t *text, l *layout, aside func() error) (csr.Matrix[float64], error) {
 	starts, cols := t.unitStarts(), l.features.Len()
 	return rowPlan{
-		work: starts, grain: tokenGrain, cols: cols, spare: 1, scale: 1,
+		work: starts, grain: tokenGrain, cols: cols, spare: 1, one: 1, aside: aside,
 		sum: func(a *accumulator, row int) {
 			sums, touched, n := a.sums, a.touched, 0
 			for _, token := range t.tokens[starts[row]+1 : starts[row+1]] {

@@ -146,7 +146,7 @@ func (m meter) Read(p []byte) (int, error) {
 	return n, err
 }
 
-// sniffLength is how far into a file a zero byte marks it as binary.
+// sniffLength is how far into a file to look for signs that it is binary.
 const sniffLength = 4000
 
 // textOnly fails on its first read if the data is binary.
@@ -166,7 +166,7 @@ func (t *textOnly) Read(p []byte) (int, error) {
 		if err != nil && !errors.Is(err, io.EOF) {
 			return 0, err
 		}
-		if head = head[:n]; bytes.IndexByte(head, 0) >= 0 || bytes.HasPrefix(head, []byte("%PDF-")) {
+		if head = head[:n]; isBinary(head) {
 			return 0, unfitError("it is not text, or is UTF-16 whose encoding must be named")
 		}
 		if err != nil {
@@ -176,4 +176,14 @@ func (t *textOnly) Read(p []byte) (int, error) {
 		}
 	}
 	return t.r.Read(p)
+}
+
+// isBinary goes by control characters. Text may hold a stray one, but in other
+// data about every tenth byte is one.
+func isBinary(head []byte) bool {
+	controls := 0
+	for _, b := range head {
+		controls += oneIf(b < '\t') + oneIf(b-0x0e < 0x1b-0x0e)
+	}
+	return controls > 1+len(head)/100 || bytes.HasPrefix(head, []byte("%PDF-"))
 }

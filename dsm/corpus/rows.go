@@ -26,15 +26,16 @@ type accumulator struct {
 	blocks []*block // the finished rows
 }
 
-// A block holds finished rows until their places in the matrix are known.
+// A block holds finished rows until their places in the matrix are known. Most
+// cells are 1, and it keeps no sum for those.
 type block struct {
-	columns []int32
-	values  []float64
+	columns []uint32 // twice the column, plus 1 if the cell has a sum
+	sums    []uint64
 	runs    [][2]int // the first row and the end of each run of rows in it
 }
 
 // maxBlock is in cells: large enough that a block can go back to the system at once.
-const maxBlock = 1 << 20
+const maxBlock = 1 << 21
 
 func newAccumulator(width int) *accumulator {
 	return &accumulator{
@@ -46,9 +47,9 @@ func newAccumulator(width int) *accumulator {
 // blockFor returns a block with room for the current row. Blocks start small.
 func (a *accumulator) blockFor(row int) *block {
 	n := len(a.blocks)
-	if n == 0 || cap(a.blocks[n-1].values)-len(a.blocks[n-1].values) < a.n {
-		size := max(a.n, min(1<<min(11+3*n, 30), maxBlock))
-		a.blocks = append(a.blocks, &block{columns: mem.Make[int32](size)[:0], values: mem.Make[float64](size)[:0]})
+	if n == 0 || !a.blocks[n-1].hasRoom(a.n) {
+		size := min(1<<min(11+3*n, 30), maxBlock)
+		a.blocks = append(a.blocks, &block{columns: mem.Make[uint32](max(a.n+1, size))[:0], sums: mem.Make[uint64](max(a.n+1, size/2))[:0]})
 	}
 	b := a.blocks[len(a.blocks)-1]
 	if len(b.runs) == 0 || b.runs[len(b.runs)-1][1] != row {
@@ -58,31 +59,54 @@ func (a *accumulator) blockFor(row int) *block {
 	return b
 }
 
-// endRow appends to b the sums of the first cols columns, divided by scale, and
-// returns their number. It clears all sums.
-func (a *accumulator) endRow(b *block, cols int, scale float64) int {
+// hasRoom allows for one more, since cells are written before it is known whether they stay.
+func (b *block) hasRoom(cells int) bool {
+	return min(cap(b.columns)-len(b.columns), cap(b.sums)-len(b.sums)) > cells
+}
+
+// endRow appends to b the first cols columns, in which one is the sum that stands
+// for 1, and returns their number. It clears all sums.
+func (a *accumulator) endRow(b *block, cols int, one uint64) int {
 	sums, marks, groups := a.sums, a.marks, a.groups
 	for _, j := range a.touched[:a.n] {
 		marks[j>>6] |= 1 << (j & 63)
 		groups[j>>12] |= 1 << (j >> 6 & 63)
 	}
-	columns, values, before := b.columns, b.values, len(b.values)
+	columns, kept := b.columns[len(b.columns):cap(b.columns)], b.sums[len(b.sums):cap(b.sums)]
+	n, k := 0, 0
 	for g, group := range groups {
 		for ; group != 0; group &= group - 1 {
 			m := g<<6 | bits.TrailingZeros64(group)
 			for mark := marks[m]; mark != 0; mark &= mark - 1 {
 				j := m<<6 | bits.TrailingZeros64(mark)
-				if j < cols {
-					columns, values = append(columns, int32(j)), append(values, float64(sums[j])/scale)
-				}
+				wanted, hasSum := oneIf(j < cols), oneIf(sums[j] != one)
+				columns[n], kept[k] = uint32(2*j+hasSum), sums[j]
+				n, k = n+wanted, k+wanted&hasSum
 				sums[j] = 0
 			}
 			marks[m] = 0
 		}
 		groups[g] = 0
 	}
-	b.columns, b.values, a.n = columns, values, 0
-	return len(values) - before
+	b.columns, b.sums, a.n = b.columns[:len(b.columns)+n], b.sums[:len(b.sums)+k], 0
+	return n
+}
+
+// moveTo writes the rows into m, and gives the block's memory back.
+func (b *block) moveTo(m csr.Matrix[float64], one uint64) {
+	columns, sums, k, scale := b.columns, b.sums[:cap(b.sums)], 0, float64(one)
+	for _, run := range b.runs {
+		lo, hi := m.Offsets[run[0]], m.Offsets[run[1]]
+		toColumns, toValues := m.Columns[lo:hi], m.Values[lo:hi]
+		for i, c := range columns[:hi-lo] {
+			sum := one + (sums[k]-one)*uint64(c&1)
+			toColumns[i], toValues[i] = int32(c>>1), float64(sum)/scale
+			k += int(c & 1)
+		}
+		columns = columns[hi-lo:]
+	}
+	mem.Release(b.columns[:cap(b.columns)])
+	mem.Release(sums)
 }
 
 // A rowPlan describes a matrix whose rows can be summed one at a time.
@@ -90,10 +114,11 @@ type rowPlan struct {
 	work  []int // row i takes work[i+1] − work[i] steps
 	grain int   // steps in a task
 	cols  int
-	spare int     // further columns, which take what is not to be counted
-	scale float64 // the sum that stands for 1
+	spare int    // further columns, which take what is not to be counted
+	one   uint64 // the sum that stands for 1
 	sum   func(a *accumulator, row int)
-	done  func() // frees what sum needs
+	done  func()       // frees what sum needs
+	aside func() error // other work to do meanwhile
 }
 
 // fill computes the rows in parallel, each worker into blocks of its own, and
@@ -104,14 +129,17 @@ func (p rowPlan) fill(ctx context.Context) (csr.Matrix[float64], error) {
 	bounds := csr.Split(p.work, p.grain)
 	accumulators := make([]*accumulator, parallel.Workers(ctx))
 	var done atomic.Int64
-	err := parallel.Spans(ctx, bounds, func(worker, lo, hi int) error {
+	err := parallel.For(ctx, len(bounds), func(worker, task int) error {
+		if task == 0 {
+			return p.aside()
+		}
 		if accumulators[worker] == nil {
 			accumulators[worker] = newAccumulator(p.cols + p.spare)
 		}
-		a := accumulators[worker]
+		a, lo, hi := accumulators[worker], bounds[task-1], bounds[task]
 		for row := lo; row < hi; row++ {
 			p.sum(a, row)
-			m.Offsets[row+1] = a.endRow(a.blockFor(row), p.cols, p.scale)
+			m.Offsets[row+1] = a.endRow(a.blockFor(row), p.cols, p.one)
 		}
 		dsm.Report(ctx, dsm.Progress{Stage: "count", Done: done.Add(int64(p.work[hi] - p.work[lo])), Total: int64(p.work[m.Rows])})
 		return nil
@@ -132,14 +160,7 @@ func (p rowPlan) fill(ctx context.Context) (csr.Matrix[float64], error) {
 	}
 	slices.SortFunc(blocks, func(a, b *block) int { return a.runs[0][0] - b.runs[0][0] })
 	return m, parallel.For(ctx, len(blocks), func(_, k int) error {
-		b, at := blocks[k], 0
-		for _, run := range b.runs {
-			lo, hi := m.Offsets[run[0]], m.Offsets[run[1]]
-			copy(m.Columns[lo:hi], b.columns[at:])
-			at += copy(m.Values[lo:hi], b.values[at:])
-		}
-		mem.Release(b.columns[:cap(b.columns)])
-		mem.Release(b.values[:cap(b.values)])
+		blocks[k].moveTo(m, p.one)
 		return nil
 	})
 }

@@ -103,8 +103,8 @@ func TestFolder(t *testing.T) {
 	err = errors.Join(err, z.Close())
 	t.Chdir(t.TempDir())
 	for name, text := range map[string]string{
-		"d/a.txt": "one\ntwo", "d/empty.md": "", "d/sub/b.TXT.gz": packed.String(), "outside/c.txt": "linked",
-		"d/.hidden": "no", "d/.git/config": "no", "d/photo.jpg": "\xff\xd8\x00no", "d/meta.json": "{\n}",
+		"d/a.txt": "one\x00\ntwo", "d/empty.md": "", "d/sub/b.TXT.gz": packed.String(), "outside/c.txt": "linked",
+		"d/.hidden": "no", "d/.git/config": "no", "d/photo.jpg": "\xff\xd8\xff\xe0\x00\x10JFIF", "d/meta.json": "{\n}",
 	} {
 		err = errors.Join(err, os.MkdirAll(filepath.Dir(name), 0o700), os.WriteFile(name, []byte(text), 0o600))
 	}

@@ -6,6 +6,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"unsafe"
 
 	"github.com/semspace/semspace/dsm"
 	"github.com/semspace/semspace/internal/csr"
@@ -124,7 +125,13 @@ func (t *text) unitStarts() []int {
 
 // unitLabels returns the labels of the units.
 func (t *text) unitLabels() (*dsm.Vocab, error) {
-	var spelled []byte
+	size := 0
+	for _, names := range t.names {
+		for _, u := range names {
+			size += len(u.name) + len(":1234567")
+		}
+	}
+	spelled := mem.Make[byte](size)[:0]
 	var previous unitName
 	ends := make([]int, 1, t.units+1)
 	for _, names := range t.names {
@@ -186,9 +193,9 @@ func (t *text) vocab(ids []int32) (*dsm.Vocab, error) {
 	return dsm.NewVocab(cutStrings(spelled, ends))
 }
 
-// cutStrings returns the strings between the ends, which share one allocation.
+// cutStrings returns the strings between the ends, which take over the memory of spelled.
 func cutStrings(spelled []byte, ends []int) []string {
-	all, labels := string(spelled), make([]string, len(ends)-1)
+	all, labels := unsafe.String(unsafe.SliceData(spelled), len(spelled)), make([]string, len(ends)-1)
 	for i := range labels {
 		labels[i] = all[ends[i]:ends[i+1]]
 	}

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"strings"
+	"sync"
 	"unicode"
 	"unicode/utf8"
 
@@ -96,10 +97,7 @@ func (t *Tokenizer) appendNormal(dst, word []byte) []byte {
 	for _, b := range word {
 		switch {
 		case b >= utf8.RuneSelf || b <= ' ':
-			if len(bytes.TrimLeftFunc(word, isCommonUnspaced)) == 0 { // these have no case and no other form
-				return append(dst, word...)
-			}
-			return append(dst[:start], t.normalizeUnicode(word)...)
+			return t.appendNonASCII(dst[:start], word)
 		case 'A' <= b && b <= 'Z' && !t.KeepCase:
 			b += 'a' - 'A'
 		}
@@ -107,6 +105,37 @@ func (t *Tokenizer) appendNormal(dst, word []byte) []byte {
 	}
 	return dst
 }
+
+// appendNonASCII spells most words letter by letter, which is many times faster
+// than normalizeUnicode.
+func (t *Tokenizer) appendNonASCII(dst, word []byte) []byte {
+	start, folded := len(dst), simpleLetters()
+	for _, r := range string(word) {
+		switch {
+		case isCommonUnspaced(r) || '가' <= r && r <= '힣': // these have no case and no other form
+		case int(r) >= len(folded) || folded[r] == 0:
+			return append(dst[:start], t.normalizeUnicode(word)...)
+		case !t.KeepCase:
+			r = folded[r]
+		}
+		dst = utf8.AppendRune(dst, r)
+	}
+	return dst
+}
+
+// simpleLetters has the folded form of each letter from Latin to Arabic that
+// normalisation leaves alone and that folds to one such letter, and 0 for the rest.
+var simpleLetters = sync.OnceValue(func() *[0x700]rune {
+	var folded [0x700]rune
+	for r := range rune(len(folded)) {
+		if letter := []byte(string(r)); unicode.IsLetter(r) && norm.NFKC.IsNormal(letter) {
+			if f := bytes.Runes(new(Tokenizer).normalizeUnicode(letter)); len(f) == 1 {
+				folded[r] = f[0]
+			}
+		}
+	}
+	return &folded
+})
 
 func (t *Tokenizer) normalizeUnicode(word []byte) []byte {
 	if !utf8.Valid(word) {

@@ -87,11 +87,11 @@ func TestFastPathsEqualTheGeneralOne(t *testing.T) {
 	}
 }
 
-func TestCommonUnspacedCharactersNeedNoRules(t *testing.T) {
-	l := newLexer(Tokenizer{})
-	for r := range rune(0xA000) {
-		if isCommonUnspaced(r) {
-			checkFastPaths(t, l, string([]rune{r, r}))
+func TestShortcutsHoldForEveryCharacter(t *testing.T) {
+	for _, tokenizer := range []Tokenizer{{}, {KeepCase: true}} {
+		l := newLexer(tokenizer)
+		for r := range rune(0xD800) {
+			checkFastPaths(t, l, string([]rune{r, r, ' ', 'E', r}))
 		}
 	}
 }

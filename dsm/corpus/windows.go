@@ -81,7 +81,8 @@ func countWindows(ctx context.Context, t *text, l *layout, o *Options) (*dsm.Mat
 	}
 	cells, err := rowPlan{
 		work: c.starts, grain: (1 << 19) / (len(w.left) + len(w.right)),
-		cols: l.features.Len() * marks, spare: marks, scale: float64(w.scale),
+		cols: l.features.Len() * marks, spare: marks, one: w.scale,
+		aside: func() error { return nil },
 		sum: func(a *accumulator, row int) {
 			const batch = 64
 			for places := c.places[c.starts[row]:c.starts[row+1]]; len(places) > 0 && ctx.Err() == nil; {
