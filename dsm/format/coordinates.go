@@ -2,9 +2,9 @@ package format
 
 import (
 	"context"
+	"encoding/binary"
 	"fmt"
 	"io"
-	"strconv"
 
 	"github.com/semspace/semspace/dsm"
 	"github.com/semspace/semspace/internal/decimal"
@@ -52,40 +52,98 @@ func readCoordinates(ctx context.Context, s *source, layout coordinateLayout) (d
 }
 
 func (l coordinateLayout) parse(c *cells, s *scanner) (entries int, err error) {
-	for s.nextField() {
+	for {
+		if !l.pattern {
+			l.parsePlainLines(c, s)
+		}
+		if !s.nextField() {
+			break
+		}
 		if s.peek() == '%' {
 			s.skipLine()
-			continue
-		}
-		i, size := decimal.Uint(s.text[s.at:])
-		if uint(i-1) >= uint(l.rows) || !endsField(s.text[s.at+size]) {
-			return 0, s.expected(fmt.Sprintf("a row from 1 to %d", l.rows))
-		}
-		s.at += size
-		s.more()
-		j, size := decimal.Uint(s.text[s.at:])
-		if uint(j-1) >= uint(l.cols) || !endsField(s.text[s.at+size]) {
-			return 0, s.expected(fmt.Sprintf("a column from 1 to %d", l.cols))
-		}
-		s.at += size
-		v := 1.0
-		if !l.pattern {
-			s.more()
-			if v, size = decimal.Float(s.text[s.at:]); size == 0 || !endsField(s.text[s.at+size]) {
-				return 0, s.expected(aNumber)
-			}
-			s.at += size
-		}
-		if s.more() {
-			return 0, s.expected("the end of the line")
+		} else if err := l.parseLine(c, s); err != nil {
+			return 0, err
 		}
 		s.at++
-		entries++
-		if c.add(i-1, j-1, v); l.mirror != 0 && i != j {
-			c.add(j-1, i-1, l.mirror*v)
+	}
+	entries = len(c.values)
+	for k := 0; l.mirror != 0 && k < entries; k++ {
+		if c.rows[k] != c.cols[k] {
+			c.add(int(c.cols[k]), int(c.rows[k]), l.mirror*c.values[k])
 		}
 	}
 	return entries, nil
+}
+
+// parsePlainLines is the fast path: it consumes sound lines that have single
+// spaces, for as long as c has room, and leaves any other to parseLine.
+func (l coordinateLayout) parsePlainLines(c *cells, s *scanner) {
+	n, room := len(c.values), min(cap(c.rows), cap(c.cols), cap(c.values))
+	rows, cols, values := c.rows[:room], c.cols[:room], c.values[:room]
+	text := s.text[s.at:]
+	// A row that starts with the bytes of the one before need not be parsed again.
+	var i, rowSize int
+	var rowText, rowMask uint64 = 1, 0
+	for ; n < room && len(text) >= 32; n++ {
+		if word := binary.LittleEndian.Uint64(text); word&rowMask != rowText {
+			if i, rowSize = decimal.ShortUint(word); uint(i-1) >= uint(l.rows) || rowSize == 8 || text[rowSize&7] != ' ' {
+				break
+			}
+			rowMask = 1<<(8*(rowSize+1)) - 1
+			rowText = word & rowMask
+		}
+		line := text[rowSize&7+1:]
+		j, size := decimal.ShortUint(binary.LittleEndian.Uint64(line))
+		if uint(j-1) >= uint(l.cols) || line[size] != ' ' {
+			break
+		}
+		line = line[size+1:]
+		v := 0.0
+		if count, digits := decimal.ShortUint(binary.LittleEndian.Uint64(line)); line[digits&7] == '\n' {
+			v, size = float64(count), digits
+		} else {
+			v, size = decimal.Float(line)
+		}
+		if size == 0 || line[size] != '\n' {
+			break
+		}
+		rows[n], cols[n], values[n], text = int32(i-1), int32(j-1), v, line[size+1:]
+	}
+	c.rows, c.cols, c.values, s.at = rows[:n], cols[:n], values[:n], len(s.text)-len(text)
+}
+
+func (l coordinateLayout) parseLine(c *cells, s *scanner) error {
+	i, err := s.index("a row", l.rows)
+	if err != nil {
+		return err
+	}
+	j, err := s.index("a column", l.cols)
+	if err != nil {
+		return err
+	}
+	v, ok := 1.0, true
+	if !l.pattern {
+		s.more()
+		if v, ok = s.number(); !ok {
+			return s.expected(aNumber)
+		}
+	}
+	if s.more() {
+		return s.expected("the end of the line")
+	}
+	c.add(i, j, v)
+	return nil
+}
+
+// index consumes a field from 1 to n, and returns it counted from 0.
+func (s *scanner) index(what string, n int) (int, error) {
+	s.more()
+	i, size := decimal.Uint(s.text[s.at:])
+	if uint(i-1) >= uint(n) || !endsField(s.text[s.at+size]) {
+		return 0, s.expected(fmt.Sprintf("%s from 1 to %d", what, n))
+	}
+	s.at += size
+	return i - 1, nil
 }
 
 // writeCoordinates writes a preamble, the three sizes with gap between them, and the cells.
@@ -96,12 +154,12 @@ func writeCoordinates(ctx context.Context, w io.Writer, out *output, preamble st
 	}
 	head := fmt.Appendf(nil, "%s%d%c%d%c%d\n", preamble, out.rows, gap, out.cols, gap, m.NNZ())
 	return writeRows(ctx, w, head, sparseSpans(m), func(b []byte, i int) []byte {
-		var digits [12]byte
-		row := append(strconv.AppendInt(digits[:0], int64(i)+1, 10), ' ')
+		var digits [16]byte
+		row := append(decimal.AppendUint(digits[:0], i+1), ' ')
 		columns, values := m.Row(i)
 		for k, j := range columns {
-			b = strconv.AppendInt(append(b, row...), int64(j)+1, 10)
-			b = append(appendNumber(append(b, ' '), values[k]), '\n')
+			b = decimal.AppendUint(append(b, row...), int(j)+1)
+			b = append(decimal.AppendFloat(append(b, ' '), values[k]), '\n')
 		}
 		return b
 	})

@@ -20,7 +20,7 @@ const (
 	rowNames   = "row rows i row_index row_id"
 	colNames   = "col cols column columns j col_index col_id"
 	valueNames = "value values val v x f n count counts freq frequency weight score rating"
-	labelNames = "term terms word words label labels name id index doc docs document doc_id target context feature item user token lemma " + rowNames + " " + colNames
+	labelNames = "term terms word words label labels name id index doc docs document doc_id target context feature item user token lemma noun verb source word1 word2 " + rowNames + " " + colNames
 )
 
 func isOneOf(field []byte, names string) bool {

@@ -123,6 +123,9 @@ func (f *frequencies) add(record table.Record, term string, frequency, kind int)
 	case isOneOf(record.Field(kind), "col column"):
 		sides = sides[1:]
 	case isOneOf(record.Field(kind), "total"):
+		if f.total != 0 && f.total != v {
+			return record.Errorf("there is a second total")
+		}
 		f.total, sides = v, nil
 	default:
 		return record.Errorf("the kind %s is not row, col or total", table.Quote(record.Field(kind)))

@@ -15,6 +15,7 @@ import (
 
 	"github.com/semspace/semspace/dsm"
 	"github.com/semspace/semspace/internal/csr"
+	"github.com/semspace/semspace/internal/decimal"
 	"github.com/semspace/semspace/internal/textio"
 )
 
@@ -90,14 +91,6 @@ func (out *output) checkNotEmpty() error {
 	return nil
 }
 
-// appendNumber appends the shortest text that is read back as v.
-func appendNumber(b []byte, v float64) []byte {
-	if whole := int64(v); math.Abs(v) < 1e15 && float64(whole) == v {
-		return strconv.AppendInt(b, whole, 10)
-	}
-	return strconv.AppendFloat(b, v, 'g', -1, 64)
-}
-
 // appendText appends every value of row i, and a line feed.
 func (out *output) appendText(b []byte, i int, separator byte) []byte {
 	if out.cols == 0 {
@@ -108,7 +101,7 @@ func (out *output) appendText(b []byte, i int, separator byte) []byte {
 			if size := math.Abs(float64(v)); minNormal32 < size && size < maxCount32 {
 				b = strconv.AppendFloat(b, float64(v), 'g', -1, 32)
 			} else {
-				b = appendNumber(b, float64(v)) // in full, or a reader would take it for a value that float32 spoils
+				b = decimal.AppendFloat(b, float64(v)) // in full, or a reader would take it for a value that float32 spoils
 			}
 			b = append(b, separator)
 		}
@@ -116,7 +109,7 @@ func (out *output) appendText(b []byte, i int, separator byte) []byte {
 		columns, values := out.matrix.Row(i)
 		for j := range int32(out.cols) {
 			if len(columns) > 0 && columns[0] == j {
-				b, columns, values = append(appendNumber(b, values[0]), separator), columns[1:], values[1:]
+				b, columns, values = append(decimal.AppendFloat(b, values[0]), separator), columns[1:], values[1:]
 			} else {
 				b = append(b, '0', separator)
 			}

@@ -101,7 +101,7 @@ func (s *source) chooseCodec(path string) (c codec, err error) {
 	if err != nil {
 		return c, err
 	}
-	if len(top) == 0 && s.Format != SVMlight {
+	if len(top) == 0 {
 		return c, errors.New("the file is empty")
 	}
 	if s.Format == "" {

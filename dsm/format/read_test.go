@@ -150,6 +150,9 @@ func TestTriplets(t *testing.T) {
 		{text: "a\tb\nc\td\t1\ne\tf\t2\n", want: "!line 1: column 3 is empty"},
 		{text: "a,b,1O\nc,d,1\n", want: `!line 1: "1O" in column 3`},
 		{text: "a,b,NA\nc,d,1\n", want: `!line 1: "NA" in column 3`},
+		{text: "a,b,about 10\nc,d,1\n", want: `!line 1: "about 10" is not a number`},
+		{text: "a,b,ten\na,d,1\n", want: `!line 1: "ten" is not a number`},
+		{text: "\"a\nb\"\tc\t1\nd\te\t2\nf\tg\t3\n", want: "!line 1: column 2 is empty"},
 		{text: "word,context\na,b\n", want: "!could be a header"},
 		{text: "a,b,c\nx,y,1\n", want: `!no column is named "noun"`, o: options{Row: "noun", Col: "b"}},
 	}, format.Triplets, "")
@@ -161,6 +164,11 @@ func TestTable(t *testing.T) {
 		{text: "term\tpurr\tbark\ncat\t1.5\t0\ndog\t0\t2\n", want: pets},
 		{text: "purr\tbark\ncat\t1.5\t0\ndog\t0\t2\n", want: pets},
 		{text: "Pets, counted\n\n;purr;bark;\ncat;1,5;0;\n;;;\n\"dog\";0;2;\n", want: pets},
+		{text: "term,purr,bark,note\ncat,1.5,0,checked\ndog,0,2,\n", want: pets},
+		{text: "purr,bark,term\n1.5,0,cat\n0,2,dog\n", want: pets},
+		{text: ",a,b\ncat,1,2\ndog,3,4\nTotal,4,6\n", want: `!the last row, "Total", is the sum`},
+		{text: ",a,b,Grand Total\ncat,1,2,3\n", want: `!the last column, "Grand Total", is the sum`},
+		{text: ",a\ncat,1\ndog,3\ntotal,5\n", want: "[a] cat: 1 / dog: 3 / total: 5"},
 		{text: "cat,1.5,0\ndog,0,2\n", want: "cat: 1.5 0 / dog: 0 2"},
 		{text: "a,b\n1,2\n3,4\n", want: "[a b] 1 2 / 3 4"},
 		{text: "id,a,b\n7,1,2.5\n9,3.5,4\n", want: "[a b] 7: 1 2.5 / 9: 3.5 4"},
@@ -169,7 +177,7 @@ func TestTable(t *testing.T) {
 		{text: "term,2001,2002\ncat,1,2\n", want: "!line 1: the line could be a header"},
 		{text: "term,2001,2002\ncat,1,2\n", want: "[2001 2002] cat: 1 2", o: options{Header: format.Yes}},
 		{text: ",a,b\ncat,1,2\ndog,,2\nhen,1,2\n", want: "!line 3: column 2 is empty"},
-		{text: ",a,b\ncat,1,2\ndog,1\nhen,1,2\n", want: "!line 3: expected 2 values, found 1"},
+		{text: ",a,b\ncat,1,2\ndog,1\nhen,1,2\n", want: "!line 3: expected 3 fields, found 2"},
 		{text: ",a,b\ncat,1,2\ncat,1,2\n", want: `!line 3: the word "cat" repeats line 2`},
 	}, format.Table, "")
 	checkReads(t, []readCase{{text: "1,2,3\n4,5,6\n", want: "!could hold triplets or a table"}}, "")

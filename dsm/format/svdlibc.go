@@ -7,9 +7,9 @@ import (
 	"fmt"
 	"io"
 	"math"
-	"strconv"
 
 	"github.com/semspace/semspace/dsm"
+	"github.com/semspace/semspace/internal/decimal"
 )
 
 // SVDLIBC's files are plain sequences of numbers, as text or as big-endian
@@ -146,9 +146,9 @@ func writeSparseText(ctx context.Context, w io.Writer, out *output) error {
 	}
 	return writeRows(ctx, w, fmt.Appendf(nil, "%d %d %d\n", out.rows, out.cols, t.NNZ()), sparseSpans(t), func(b []byte, j int) []byte {
 		rows, values := t.Row(j)
-		b = append(strconv.AppendInt(b, int64(len(rows)), 10), '\n')
+		b = append(decimal.AppendUint(b, len(rows)), '\n')
 		for k, i := range rows {
-			b = append(appendNumber(append(strconv.AppendInt(b, int64(i), 10), ' '), values[k]), '\n')
+			b = append(decimal.AppendFloat(append(decimal.AppendUint(b, int(i)), ' '), values[k]), '\n')
 		}
 		return b
 	})

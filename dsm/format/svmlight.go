@@ -3,11 +3,11 @@ package format
 import (
 	"bytes"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"math"
 	"regexp"
-	"strconv"
 
 	"github.com/semspace/semspace/dsm"
 	"github.com/semspace/semspace/internal/decimal"
@@ -49,6 +49,9 @@ func readSVMlight(ctx context.Context, s *source) (dsm.Vectors, error) {
 	})
 	if err != nil {
 		return nil, err
+	}
+	if len(all.ends) == 1 {
+		return nil, errors.New("the file has no rows")
 	}
 	cols := all.largest
 	if !s.ZeroBased.or(all.hasZero) {
@@ -114,6 +117,9 @@ func (b *svmlightRows) parseRow(s *scanner, o *ReadOptions) error {
 var svmlightTarget = regexp.MustCompile(`^([-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?,?)*( ?qid:\d+)?$`)
 
 func writeSVMlight(ctx context.Context, w io.Writer, out *output) error {
+	if err := out.checkNotEmpty(); err != nil {
+		return err
+	}
 	m, err := dsm.AsMatrix(ctx, out.Vectors)
 	if err != nil {
 		return err
@@ -127,7 +133,7 @@ func writeSVMlight(ctx context.Context, w io.Writer, out *output) error {
 		}
 	}
 	// The file has no header, so a written zero keeps an empty last column.
-	lastIsEmpty := out.cols > 0
+	lastIsEmpty := true
 	for i := 0; i < out.rows && lastIsEmpty; i++ {
 		lastIsEmpty = m.At(i, out.cols-1) == 0
 	}
@@ -139,11 +145,11 @@ func writeSVMlight(ctx context.Context, w io.Writer, out *output) error {
 		b = append(b, target...)
 		columns, values := m.Row(i)
 		for k, j := range columns {
-			b = strconv.AppendInt(append(b, ' '), int64(j)+1, 10)
-			b = appendNumber(append(b, ':'), values[k])
+			b = decimal.AppendUint(append(b, ' '), int(j)+1)
+			b = decimal.AppendFloat(append(b, ':'), values[k])
 		}
 		if i == 0 && lastIsEmpty || target == "" && len(columns) == 0 { // a blank line is no row
-			b = fmt.Appendf(b, " %d:0", max(out.cols, 1))
+			b = fmt.Appendf(b, " %d:0", out.cols)
 		}
 		return append(b, '\n')
 	})

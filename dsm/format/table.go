@@ -4,84 +4,16 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"math"
 	"slices"
-	"strconv"
 	"strings"
+
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/mat"
 
 	"github.com/semspace/semspace/dsm"
 	"github.com/semspace/semspace/internal/table"
 )
-
-// tableLayout says where the values of a table stand.
-type tableLayout struct {
-	header   bool
-	first    int // the field of the first value: 1 if labels come before it
-	cols     int
-	colNames []string
-}
-
-func findTableLayout(top sample, o ReadOptions, separator byte) (l tableLayout, err error) {
-	head := top.first
-	corner := head.Field(0)
-	hasText, counts := false, true
-	for i := range head.Width() {
-		hasText = hasText || i > 0 && startsAsName(head, i)
-		counts = counts && string(head.Fields[i]) == strconv.Itoa(i)
-	}
-	alone := head.Line == top.data[0].Line
-	// R leaves out the corner above the row labels.
-	short := head.Width() == top.width-1 && len(corner) > 0 && (hasText || top.width == 2 && startsAsName(head, 0) || o.Header == Yes)
-	l.header = o.Header.or(hasText || short || len(corner) == 0 || startsAsName(head, 0) && !alone && top.allNumbers(0))
-	if o.Header == Auto && !l.header && !alone && (counts && top.width > 2 || isOneOf(corner, labelNames) && risingWholeNumbers(head.Fields[1:head.Width()])) {
-		return l, head.Errorf("the line could be a header or a row of values; say whether there is a header")
-	}
-	if o.LabelColumn.or(!top.numeric(0) || l.header && (short || len(corner) == 0 || isOneOf(corner, labelNames))) {
-		l.first = 1
-	}
-	if l.cols = head.Width() - l.first; !l.header {
-		l.cols = top.width - l.first
-	} else {
-		names := head.Fields[l.first:head.Width()]
-		if short && l.first == 1 {
-			names, l.cols = head.Fields[:head.Width()], head.Width()
-		}
-		seen := map[string]bool{}
-		for _, field := range names {
-			name := string(labelOf(field, separator))
-			if name == "" || seen[name] {
-				return l, head.Errorf("the header has an empty or repeated name, %q, after %d others", name, len(seen))
-			}
-			seen[name], l.colNames = true, append(l.colNames, name)
-		}
-	}
-	if l.cols < 1 {
-		return l, head.Errorf("no column of numbers follows %s", table.Quote(corner))
-	}
-	return l, nil
-}
-
-// startsAsName reports whether field i is text, and not a mistyped number.
-func startsAsName(r table.Record, i int) bool {
-	field := r.Field(i)
-	return len(field) > 0 && !r.IsNumber(i) && (field[0] < '0' || field[0] > '9' || i > 0 && !r.IsNumber(i-1) && len(r.Field(i+1)) > 0 && !r.IsNumber(i+1))
-}
-
-func (t sample) allNumbers(i int) bool {
-	return !slices.ContainsFunc(t.data, func(r table.Record) bool { return !r.IsNumber(i) })
-}
-
-// risingWholeNumbers reports whether fields look like years or numbered columns.
-func risingWholeNumbers(fields [][]byte) bool {
-	previous := -1
-	for _, field := range fields {
-		n, ok := wholeNumber(field)
-		if !ok || n <= previous {
-			return false
-		}
-		previous = n
-	}
-	return len(fields) > 1
-}
 
 type tableRows struct {
 	labels  []string
@@ -126,32 +58,67 @@ func readTable(ctx context.Context, s *source, r *table.Reader, top sample) (dsm
 	if err != nil {
 		return nil, err
 	}
-	m, err := dsm.NewMatrix(len(all.ends)-1, l.cols, all.ends, all.columns, all.values)
+	m, err := dsm.NewMatrix(len(all.ends)-1, len(l.values), all.ends, all.columns, all.values)
 	if err != nil {
 		return nil, err
 	}
-	return m.WithLabels(rowLabels, colLabels)
+	if m, err = m.WithLabels(rowLabels, colLabels); err != nil {
+		return nil, err
+	}
+	return m, refuseTotals(m)
+}
+
+// refuseTotals finds the last row or column that a spreadsheet adds to sum the
+// others. Read as data, it would double every marginal.
+func refuseTotals(m *dsm.Matrix) error {
+	for what, v := range []dsm.Vectors{m, m.T().(dsm.Vectors)} {
+		n, others := v.Dims()
+		name := v.RowLabels().Label(n - 1)
+		if n < 3 || !isOneOf([]byte(strings.ReplaceAll(name, " ", "")), "total totals grandtotal sum all") {
+			continue
+		}
+		excess, size := make([]float64, others), 0.0
+		v.(mat.NonZeroDoer).DoNonZero(func(i, j int, value float64) {
+			if i == n-1 {
+				value, size = -value, size+math.Abs(value)
+			}
+			excess[j] += value
+		})
+		if floats.Norm(excess, 1) < 1e-6*size {
+			return fmt.Errorf("the last %s, %q, is the sum of the others; remove it, or rename it if it is data", []string{"row", "column"}[what], name)
+		}
+	}
+	return nil
 }
 
 func (l *tableLayout) parse(b *tableRows, record table.Record, separator byte) error {
-	if found := record.Width() - l.first; found != l.cols {
-		return record.Errorf("expected %d values, found %d", l.cols, found)
+	if found := record.Width(); found > l.width || found <= l.values[len(l.values)-1] {
+		return record.Errorf("expected %d fields, found %d", l.width, found)
 	}
-	if l.first == 1 {
-		if len(record.Fields[0]) == 0 {
+	if l.label != absent {
+		label := labelOf(record.Field(l.label), separator)
+		if len(label) == 0 {
 			return record.Errorf("the row has no label")
 		}
-		b.labels, b.lines = append(b.labels, string(labelOf(record.Fields[0], separator))), append(b.lines, record.Line)
+		b.labels, b.lines = append(b.labels, string(label)), append(b.lines, record.Line)
 	}
-	for j := range l.cols {
-		v, err := record.Number(l.first + j)
-		if err != nil {
-			return err
-		}
-		if v != 0 {
-			b.columns, b.values = append(b.columns, int32(j)), append(b.values, v)
+	for _, i := range l.remarks {
+		if record.IsNumber(i) {
+			return record.Errorf("column %d has a number here but text above", i+1)
 		}
 	}
+	start := len(b.values)
+	values, err := record.AppendNumbers(b.values, l.values)
+	if err != nil {
+		return err
+	}
+	columns, n := slices.Grow(b.columns, len(l.values))[:len(values)], start
+	for j, v := range values[start:] {
+		if columns[n], values[n] = int32(j), v; v != 0 {
+			n++
+		}
+	}
+	b.columns, b.values = columns[:n], values[:n]
 	b.ends = append(b.ends, len(b.values))
 	return nil
 }

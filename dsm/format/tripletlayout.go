@@ -1,19 +1,25 @@
 package format
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"slices"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/semspace/semspace/internal/table"
 )
 
 // tripletLayout says which fields of a record make a cell.
 type tripletLayout struct {
 	header          bool
-	row, col, value int // value is noValue for pairs
+	row, col, value int // value is absent for pairs
 	width           int // the fields that a record is known to have
 }
 
-const noValue = -1
+// absent stands for a field that the records do not have.
+const absent = -1
 
 func findTripletLayout(top sample, o ReadOptions) (l tripletLayout, err error) {
 	if (o.Row == "") != (o.Col == "") {
@@ -28,7 +34,7 @@ func findTripletLayout(top sample, o ReadOptions) (l tripletLayout, err error) {
 		top.first.Fields = slices.Concat([][]byte{nil}, head.Fields)
 		head = top.first
 	}
-	l = tripletLayout{value: noValue, width: top.width}
+	l = tripletLayout{value: absent, width: top.width}
 	for k, into := range []*int{&l.row, &l.col, &l.value} {
 		name := []string{o.Row, o.Col, o.Value}[k]
 		if position, ok := wholeNumber([]byte(name)); ok {
@@ -51,8 +57,11 @@ func findTripletLayout(top sample, o ReadOptions) (l tripletLayout, err error) {
 	switch {
 	case l.header || o.Header != Auto:
 		l.header = o.Header.or(true)
-	case l.value != noValue:
+	case l.value != absent:
 		l.header = startsAsName(head, l.value)
+		if l.header && !isOneOf(head.Field(l.value), valueNames) && l.looksLikeCell(top) {
+			return l, head.Errorf("%s is not a number; if the line is a header, say so", table.Quote(head.Field(l.value)))
+		}
 	case isOneOf(head.Field(l.row), labelNames) && isOneOf(head.Field(l.col), labelNames):
 		return l, head.Errorf("the line could be a header or a pair; say whether there is a header")
 	default:
@@ -65,6 +74,22 @@ func findTripletLayout(top sample, o ReadOptions) (l tripletLayout, err error) {
 	}
 	l.width = max(l.width, l.row+1, l.col+1, l.value+1)
 	return l, nil
+}
+
+// looksLikeCell reports whether the first record, which has text for a value,
+// is more likely a damaged cell than a header.
+func (l *tripletLayout) looksLikeCell(top sample) bool {
+	for _, word := range fieldsOf(top.first.Field(l.value)) {
+		if first, _ := utf8.DecodeRune(word); unicode.IsDigit(first) {
+			return true
+		}
+	}
+	return slices.ContainsFunc(top.data, func(r table.Record) bool {
+		recurs := func(i int) bool {
+			return bytes.Equal(r.Field(i), top.first.Field(i)) && !isOneOf(r.Field(i), labelNames)
+		}
+		return r.Line != top.first.Line && (recurs(l.row) || recurs(l.col))
+	})
 }
 
 // fillIn picks the columns that the options leave open.
@@ -87,7 +112,7 @@ func (l *tripletLayout) fillIn(top sample, o ReadOptions) error {
 	if !placed && len(free) < 2 {
 		return head.Errorf("expected a row label and a column label, with a tab, comma or semicolon between")
 	}
-	switch wanted := l.value == noValue && !o.Pairs; {
+	switch wanted := l.value == absent && !o.Pairs; {
 	case !wanted, placed && len(free) == 0, !placed && len(free) == 2:
 	case placed && len(numeric) == 1:
 		l.value = numeric[0]

@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/semspace/semspace/dsm"
+	"github.com/semspace/semspace/internal/decimal"
 	"github.com/semspace/semspace/internal/parallel"
 	"github.com/semspace/semspace/internal/table"
 )
@@ -72,10 +73,10 @@ func readTriplets(ctx context.Context, s *source, r *table.Reader, top sample) (
 
 func (l *tripletLayout) valueOf(record table.Record) (float64, error) {
 	// A remark may follow a cell, but a number there means that a field was cut in two.
-	if len(record.Fields) > l.width && record.Width() > l.width && (l.value == noValue || record.IsNumber(l.width)) {
+	if len(record.Fields) > l.width && record.Width() > l.width && (l.value == absent || record.IsNumber(l.width)) {
 		return 0, record.Errorf("expected %d fields, found %d", l.width, record.Width())
 	}
-	if l.value == noValue {
+	if l.value == absent {
 		return 1, nil
 	}
 	return record.Number(l.value)
@@ -211,7 +212,7 @@ func writeTriplets(ctx context.Context, w io.Writer, out *output) error {
 	appendCell := func(b []byte, i, j int, v float64) []byte {
 		b = append(append(b, rows[i]...), out.Separator)
 		b = append(append(b, cols[j]...), out.Separator)
-		return append(appendNumber(b, v), '\n')
+		return append(decimal.AppendFloat(b, v), '\n')
 	}
 	appendRow := func(b []byte, i int) []byte {
 		columns, values := m.Row(i)

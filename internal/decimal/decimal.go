@@ -1,5 +1,5 @@
-// Package decimal parses numbers at the front of a byte slice, with the results
-// of strconv at several times its speed. Files of matrices are little else.
+// Package decimal parses and prints numbers, with the results of strconv in less
+// time. Files of matrices are little else.
 //
 // Digits are read eight at a time, and scaled as in Lemire, "Number parsing at
 // a gigabyte per second" (2021), with 64 bits of each power of ten. The rare
@@ -14,7 +14,7 @@ import (
 	"strconv"
 )
 
-var tens = [...]uint64{1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8}
+var tens = [16]uint64{1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8}
 
 // leadingDigits returns the number of digits, up to eight, that start a
 // little-endian word of text.
@@ -23,21 +23,26 @@ func leadingDigits(word uint64) int {
 	return bits.TrailingZeros64(((word+0x7676767676767676)|word)&0x8080808080808080) >> 3
 }
 
-// valueOf returns the value of the first n digits of a word, for n from 1 to 8.
+// valueOf returns the value of the first n digits of a word, for n from 0 to 8.
 func valueOf(word uint64, n int) uint64 {
-	word = (word & 0x0f0f0f0f0f0f0f0f) << (uint(64-8*n) & 63)
+	word = (word & 0x0f0f0f0f0f0f0f0f) << uint(64-8*n)
 	word = (word * (10<<8 + 1) >> 8) & 0x00ff00ff00ff00ff
 	word = (word * (100<<16 + 1) >> 16) & 0x0000ffff0000ffff
 	return word * (10000<<32 + 1) >> 32
+}
+
+// ShortUint is [Uint] for eight bytes of text, given as a little-endian word.
+func ShortUint(word uint64) (v, size int) {
+	size = leadingDigits(word)
+	return int(valueOf(word, size)), size
 }
 
 // Uint parses the digits that start b and returns their number, which is 0 if
 // there are none. A value past the range of int is returned as [math.MaxInt].
 func Uint(b []byte) (v, size int) {
 	if len(b) >= 8 {
-		word := binary.LittleEndian.Uint64(b)
-		if n := leadingDigits(word); uint(n-1) < 7 {
-			return int(valueOf(word, n)), n
+		if v, size := ShortUint(binary.LittleEndian.Uint64(b)); size < 8 {
+			return v, size
 		}
 	}
 	for ; size < len(b) && b[size]-'0' <= 9; size++ {
@@ -75,21 +80,27 @@ func Float(b []byte) (v float64, size int) {
 	if i < len(b) && b[i] == '.' {
 		i++
 		point := i
-		for {
-			if len(b)-i < 8 {
-				for ; i < len(b) && b[i]-'0' <= 9; i++ {
-					mantissa = mantissa*10 + uint64(b[i]-'0')
+		n := 8
+		if len(b)-i >= 24 {
+			// Lengths vary by a digit or two from one number to the next, so the
+			// branches lie between the usual lengths: up to 6, about 8, about 16.
+			words := (*[24]byte)(b[i:])
+			word := binary.LittleEndian.Uint64(words[:])
+			n = leadingDigits(word)
+			mantissa, i = mantissa*tens[n&15]+valueOf(word, n), i+n
+			if n > 6 {
+				word = binary.LittleEndian.Uint64(words[8:])
+				n = leadingDigits(word) & -(n >> 3)
+				mantissa, i = mantissa*tens[n&15]+valueOf(word, n), i+n
+				if n > 4 {
+					word = binary.LittleEndian.Uint64(words[16:])
+					n = leadingDigits(word) & -(n >> 3)
+					mantissa, i = mantissa*tens[n&15]+valueOf(word, n), i+n
 				}
-				break
 			}
-			word := binary.LittleEndian.Uint64(b[i:])
-			n := leadingDigits(word)
-			if n > 0 {
-				mantissa = mantissa*tens[n] + valueOf(word, n)
-			}
-			if i += n; n < 8 {
-				break
-			}
+		}
+		for ; n == 8 && i < len(b) && b[i]-'0' <= 9; i++ {
+			mantissa = mantissa*10 + uint64(b[i]-'0')
 		}
 		exponent = point - i
 		digits -= exponent
@@ -99,18 +110,25 @@ func Float(b []byte) (v float64, size int) {
 	}
 	end := i
 	if i < len(b) && b[i]|0x21 == 'e' { // d, D, e or E
-		power, n := parseExponent(b[i+1:])
+		written, n := parseExponent(b[i+1:])
 		if n > 0 {
-			exponent, i = exponent+power, i+1+n
+			exponent, i = exponent+written, i+1+n
 		}
 	}
 	if digits <= 19 || significant(b[start:end]) <= 19 {
-		if mantissa < 1<<53 && uint(-exponent) < uint(len(exactTens)) {
-			v = float64(int64(mantissa)) / exactTens[-exponent] // exact operands, one rounding
+		if exponent == 0 && mantissa < 1<<53 {
+			v = float64(int64(mantissa))
 			return math.Float64frombits(math.Float64bits(v) | sign<<63), i
 		}
-		if magnitude, ok := scale(mantissa, exponent); ok {
-			return math.Float64frombits(magnitude | sign<<63), i
+		if mantissa == 0 {
+			return math.Float64frombits(sign << 63), i
+		}
+		if k := uint(exponent + reach); k <= 2*reach {
+			shift := bits.LeadingZeros64(mantissa)
+			product, _ := bits.Mul64(mantissa<<(shift&63), powers[k])
+			if rounded, ok := round(product); ok {
+				return math.Float64frombits(uint64(log2Of10To(exponent)+1085-shift)<<52 + rounded | sign<<63), i
+			}
 		}
 	}
 	return parseSlowly(b[:i], end)
@@ -120,33 +138,28 @@ func Float(b []byte) (v float64, size int) {
 // text where rounding a second time could give the wrong neighbour.
 func Narrow(v float64, text []byte) float32 {
 	if math.Float64bits(v)<<35 == 1<<63 {
-		return narrowSlowly(v, text)
+		if narrow, err := strconv.ParseFloat(string(text), 32); err == nil {
+			v = narrow
+		}
 	}
 	return float32(v)
 }
 
-func narrowSlowly(v float64, text []byte) float32 {
-	if narrow, err := strconv.ParseFloat(string(text), 32); err == nil {
-		v = narrow
-	}
-	return float32(v)
-}
-
-func parseExponent(b []byte) (power, size int) {
+func parseExponent(b []byte) (exponent, size int) {
 	if len(b) > 0 && (b[0] == '-' || b[0] == '+') {
 		size = 1
 	}
 	start := size
 	for ; size < len(b) && b[size]-'0' <= 9; size++ {
-		power = min(power*10+int(b[size]-'0'), 1<<27)
+		exponent = min(exponent*10+int(b[size]-'0'), 1<<27)
 	}
 	switch {
 	case size == start:
 		return 0, 0
 	case b[0] == '-':
-		return -power, size
+		return -exponent, size
 	}
-	return power, size
+	return exponent, size
 }
 
 // significant bounds the number of digits after the leading zeros.
@@ -170,12 +183,7 @@ func parseSlowly(number []byte, letter int) (v float64, size int) {
 	return v, len(number)
 }
 
-var exactTens = [...]float64{
-	1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11,
-	1e12, 1e13, 1e14, 1e15, 1e16, 1e17, 1e18, 1e19, 1e20, 1e21, 1e22,
-}
-
-// reach is the largest power of ten, either way, that scale handles.
+// reach is the largest power of ten, either way, that needs no help from strconv.
 const reach = 64
 
 // powers holds the leading 64 bits, rounded down, of 10^-reach to 10^reach.
@@ -190,21 +198,14 @@ var powers = func() (table [2*reach + 1]uint64) {
 	return table
 }()
 
-// scale returns the bits of the float64 nearest to mantissa × 10^exponent.
-func scale(mantissa uint64, exponent int) (magnitude uint64, ok bool) {
-	if mantissa == 0 || uint(exponent+reach) > 2*reach {
-		return 0, mantissa == 0
-	}
-	shift := bits.LeadingZeros64(mantissa)
-	product, _ := bits.Mul64(mantissa<<(shift&63), powers[exponent+reach])
+// log2Of10To returns ⌊exponent · log₂10⌋.
+func log2Of10To(exponent int) int { return exponent * 217706 >> 16 }
+
+// round returns the 53 leading bits of a product of 63 or 64, ready to be added
+// to an exponent field: the leading bit, a carry and the longer length all raise it.
+func round(product uint64) (rounded uint64, ok bool) {
 	// The true product lies in [product, product+2), so only a remainder at or just under one half is in doubt.
 	top := product >> 63
-	half := uint64(1) << (9 + top)
-	if product&(2*half-1)-(half-1) <= 1 {
-		return 0, false
-	}
-	rounded := (product>>(9+top) + 1) >> 1
-	log2 := exponent * 217706 >> 16 // ⌊exponent · log₂10⌋
-	// The leading bit of rounded, and any carry out of it, add to the exponent field.
-	return uint64(log2+1085+int(top)-shift)<<52 + rounded, true
+	half := uint64(512) << top
+	return (product>>(9+top)+1)>>1 + top<<52, product&(2*half-1)-(half-1) > 1
 }

@@ -29,7 +29,7 @@ func TestFloatAgreesWithStrconv(t *testing.T) {
 		v := random.NormFloat64() * math.Pow(10, 30*random.NormFloat64()*random.Float64())
 		text := strconv.FormatFloat(v, "efg"[random.IntN(3)], random.IntN(22)-1, 64)
 		want, _ := strconv.ParseFloat(text, 64)
-		if got, size := Float([]byte(text + " 12345678"[:random.IntN(9)])); got != want || size != len(text) {
+		if got, size := Float([]byte(text + " 1234567890123456789012345"[:random.IntN(26)])); got != want || size != len(text) {
 			t.Fatalf("Float(%q) = %v, %d; want %v", text, got, size, want)
 		}
 	}
@@ -51,6 +51,7 @@ func FuzzNumbers(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, text string) {
 		checkFloat(t, text)
+		checkFloat(t, text+" 123456789012345678901234")
 		digits := text[:len(text)-len(strings.TrimLeft(text, "0123456789"))]
 		want, _ := strconv.Atoi(digits)
 		if got, size := Uint([]byte(text)); size != len(digits) || got != want && want < math.MaxInt-20 {
@@ -60,8 +61,30 @@ func FuzzNumbers(f *testing.F) {
 }
 
 func BenchmarkFloat(b *testing.B) {
-	text := []byte("-0.12345678901234567 and more")
+	text := []byte("-0.12345678901234567 and the rest of the line")
 	for b.Loop() {
 		Float(text)
+	}
+}
+
+func TestAppendFloatAgreesWithStrconv(t *testing.T) {
+	random := rand.New(rand.NewPCG(7, 8))
+	for i := range 600_000 {
+		v := random.NormFloat64() * math.Pow(10, 4*random.NormFloat64())
+		switch scale := math.Pow(10, float64(random.IntN(12))); i % 4 {
+		case 0:
+			v = math.Round(v*scale) / scale
+		case 1:
+			v = float64(float32(v))
+		case 2:
+			v = math.Nextafter(math.Round(v*scale)/scale, 0)
+		}
+		want := strconv.FormatFloat(v, 'g', -1, 64)
+		if v == math.Trunc(v) && math.Abs(v) < 1e15 {
+			want = strconv.Itoa(int(v))
+		}
+		if got := string(AppendFloat([]byte("x"), v)); got != "x"+want {
+			t.Fatalf("got %s, want %s", got[1:], want)
+		}
 	}
 }

@@ -2,8 +2,10 @@ package table
 
 import (
 	"bytes"
+	"encoding/binary"
 	"fmt"
 	"io"
+	"math/bits"
 )
 
 // dialect is how one file spells its records.
@@ -106,12 +108,19 @@ func (d *dialect) fieldLength(text []byte) int {
 	if separator == ' ' {
 		other = '\t'
 	}
-	for i, c := range text {
-		if c == separator || c == newline || c == other {
-			return i
+	const ones, tops = 0x0101010101010101, 0x8080808080808080
+	i := 0
+	for ; i+8 <= len(text); i += 8 {
+		word := binary.LittleEndian.Uint64(text[i:])
+		a, b, c := word^ones*uint64(separator), word^ones*uint64(newline), word^ones*uint64(other)
+		if zeros := ((a-ones)&^a | (b-ones)&^b | (c-ones)&^c) & tops; zeros != 0 {
+			return i + bits.TrailingZeros64(zeros)>>3
 		}
 	}
-	return len(text)
+	for i < len(text) && !d.endsField(text[i]) {
+		i++
+	}
+	return i
 }
 
 // unquote returns the content and the length of the quoted field that starts

@@ -164,7 +164,8 @@ func countTitles(records []Record) int {
 	for _, r := range top {
 		remark := bytes.HasPrefix(r.Field(0), []byte("#")) && !fits(r) && !r.hasNumber()
 		sentence := r.dialect.separator == ' ' && !fits(r) && r.Width() != width-1 && !r.IsNumber(r.Width()-1)
-		if r.Width() > 1 && !remark && !sentence {
+		opensQuote := bytes.HasPrefix(r.Field(0), []byte{'"'}) && r.Width() == 1 && bytes.Count(r.Field(0), []byte{'"'}) == 1
+		if r.Width() > 1 && !remark && !sentence || opensQuote {
 			break
 		}
 		titles++

@@ -19,10 +19,42 @@ var (
 // thousands are understood, but "1,234" is an error unless other numbers at the
 // top of the file show which it is.
 func (r Record) Number(i int) (float64, error) {
-	field, mark := r.Field(i), r.dialect.decimalMark
-	if v, size := decimal.Float(field); size == len(field) && size > 0 && (mark != ',' || bytes.IndexByte(field, '.') < 0) {
+	if v, ok := r.dialect.plainNumber(r.Field(i)); ok {
 		return v, nil
 	}
+	return r.localNumber(i)
+}
+
+// AppendNumbers appends the [Record.Number] of each of the given fields.
+func (r Record) AppendNumbers(numbers []float64, fields []int) ([]float64, error) {
+	all, d := r.Fields, r.dialect
+	for _, i := range fields {
+		v, ok := 0.0, i < len(all)
+		if ok {
+			v, ok = d.plainNumber(all[i])
+		}
+		if !ok {
+			var err error
+			if v, err = r.localNumber(i); err != nil {
+				return nil, err
+			}
+		}
+		numbers = append(numbers, v)
+	}
+	return numbers, nil
+}
+
+func (d *dialect) plainNumber(field []byte) (float64, bool) {
+	// The parser is faster if it may look past the field. What it finds there counts only if it stops in time.
+	v, size := decimal.Float(field[:cap(field)])
+	if size > len(field) {
+		v, size = decimal.Float(field)
+	}
+	return v, size == len(field) && size > 0 && (d.decimalMark != ',' || bytes.IndexByte(field, '.') < 0)
+}
+
+func (r Record) localNumber(i int) (float64, error) {
+	field, mark := r.Field(i), r.dialect.decimalMark
 	point, isPoint := parseWith(field, '.')
 	comma, isComma := parseWith(field, ',')
 	switch {
