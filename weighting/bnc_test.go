@@ -16,6 +16,7 @@ import (
 
 	"github.com/semspace/semspace/dsm"
 	"github.com/semspace/semspace/internal/testenv"
+	"github.com/semspace/semspace/svd"
 )
 
 // readTable returns the records of a shared file with tabs between its fields.
@@ -90,6 +91,26 @@ func TestWordspaceIntroduction(t *testing.T) {
 		!slices.Equal(nouns[1:7], []string{"paper", "guide", "works", "novel", "magazine", "article"}) {
 		t.Errorf("book is nearest to %v, and %v° from paper", nouns[1:7], angle)
 	}
+	if !testing.Short() {
+		checkReduction(t, scored)
+	}
+}
+
+func checkReduction(t *testing.T, scored *dsm.Matrix) {
+	t.Helper()
+	model := must(svd.Exact{Rank: 300}.Fit(t.Context(), scored))
+	values := model.Values()
+	for rank, want := range map[int]float64{
+		1: 26.368169, 2: 14.022888, 3: 13.013873, 4: 11.812160, 5: 11.005342,
+		10: 8.302345, 50: 4.534590, 100: 3.409620, 200: 2.370608, 300: 1.825585,
+	} {
+		if math.Abs(values[rank-1]/want-1) > 1e-5 {
+			t.Errorf("singular value %d is %v, want %v", rank, values[rank-1], want)
+		}
+	}
+	unit := weigh(Normalize{}, model.Vectors())
+	cosine := floats.Dot(mat.Row(nil, must(dsm.FindRow(unit, "book")), unit), mat.Row(nil, must(dsm.FindRow(unit, "paper")), unit))
+	wantRows(t, mat.NewDense(1, 2, []float64{floats.Sum(model.Explained()), cosine}), 1e-5, []float64{0.833823, 0.7061649})
 }
 
 // Rare terms give these two weightings positive values, which are gensim's.

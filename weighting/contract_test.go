@@ -10,6 +10,7 @@ import (
 	"strconv"
 	"testing"
 
+	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/semspace/semspace/dsm"
@@ -19,14 +20,11 @@ import (
 func TestContract(t *testing.T) {
 	small := &dsm.Builder{}
 	zipfCounts(60, 50, 3000).DoNonZero(func(i, j int, v float64) { small.Add(strconv.Itoa(i), strconv.Itoa(j), v) })
-	seen := map[string]bool{}
 	run := func(r dsm.Reducer, o dsmtest.Options) {
-		name := fmt.Sprintf("%T", r)
-		if seen[name] { // further variants take a quicker input
+		if _, isPPMI := r.(PPMI); !isPPMI { // the default input takes a second each time
 			o.Input = must(small.Matrix())
 		}
-		seen[name] = true
-		t.Run(name, func(t *testing.T) {
+		t.Run(fmt.Sprintf("%T", r), func(t *testing.T) {
 			o.Decoders, o.Tolerance = Decoders(), 1e-12
 			dsmtest.TestReducer(t, r, o)
 		})
@@ -40,6 +38,24 @@ func TestContract(t *testing.T) {
 	}
 	run(Association{Func: bits}, dsmtest.Options{NonNegative: true, Unsaveable: true})
 	run(Transform{Func: math.Cbrt}, dsmtest.Options{Unsaveable: true})
+}
+
+func TestLargeInputGivesTheSameBitsAtAnyWorkerCount(t *testing.T) {
+	whole := zipfCounts(4000, 300, 2_000_000)
+	counts := must(whole.MapRows(t.Context(), func(i int, out []float64) error {
+		_, values := whole.Row(i)
+		floats.ScaleTo(out, 0.1, values) // so that the order of a sum matters
+		return nil
+	}))
+	for _, r := range []dsm.Reducer{PPMI{Smoothing: 0.75}, LogEntropy{}, BM25{}, Scale{Method: Standardize}} {
+		var results [2][]float64
+		for k, workers := range []int{1, 5} {
+			_, _, results[k] = sparse(must(r.Reduce(dsm.WithWorkers(t.Context(), workers), counts)).Vectors()).Raw()
+		}
+		if !slices.Equal(results[0], results[1]) {
+			t.Errorf("%T depends on the number of workers", r)
+		}
+	}
 }
 
 func TestBadOptionsNameTheCause(t *testing.T) {

@@ -69,6 +69,6 @@ func (LogEntropy) apply(ctx context.Context, in *input, s statistics) (dsm.Vecto
 		if tf == 1 { // as most counts are
 			return math.Ln2
 		}
-		return math.Log1p(tf)
+		return log1p(tf)
 	}), s.weights, nil)
 }

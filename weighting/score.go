@@ -84,7 +84,7 @@ func deviance(e, excess float64) float64 {
 	case ratio <= -1:
 		return 2 * e
 	default:
-		return 2 * ((e+excess)*math.Log1p(ratio) - excess)
+		return 2 * ((e+excess)*log1p(ratio) - excess)
 	}
 }
 

@@ -63,7 +63,7 @@ func (o SMART) code() string { return cmp.Or(o.Code, "nfc") }
 
 func (o SMART) check() error {
 	c := o.code()
-	if _, ok := smartCounts[c[0]]; !ok || len(c) != 3 || smartTerms[c[1]] == nil || !strings.Contains("nxcu", c[2:]) {
+	if _, ok := smartCounts[c[0]]; !ok || len(c) != 3 || smartTerms[c[1]] == nil || strings.IndexByte("nxcu", c[2]) < 0 {
 		return fmt.Errorf("weighting: the SMART code %q is not one letter each of ntbldaL, nxftp and nxcu", c)
 	}
 	return nil

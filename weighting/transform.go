@@ -1,13 +1,10 @@
 package weighting
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 	"math"
-	"slices"
 
 	"gonum.org/v1/gonum/mat"
 
@@ -25,14 +22,8 @@ const (
 	Sigmoid Curve = "sigmoid" // tanh |x|
 )
 
-var curves = map[Curve]func(float64) float64{
-	Log:     func(x float64) float64 { return math.Copysign(math.Log1p(math.Abs(x)), x) },
-	Root:    func(x float64) float64 { return math.Copysign(math.Sqrt(math.Abs(x)), x) },
-	Sigmoid: math.Tanh,
-}
-
 // Curves returns the built-in curves in alphabetical order.
-func Curves() []Curve { return slices.Sorted(maps.Keys(curves)) }
+func Curves() []Curve { return []Curve{Log, Root, Sigmoid} }
 
 // Transform applies a function to every value.
 type Transform struct {
@@ -68,21 +59,61 @@ func (Transform) needsCounts() bool { return false }
 func (Transform) learn(context.Context, *input) (statistics, error) { return statistics{}, nil }
 
 func (o Transform) apply(ctx context.Context, in *input, _ statistics) (dsm.Vectors, error) {
-	curve := o.Func
-	if curve == nil {
-		curve = curves[cmp.Or(o.Curve, Log)]
+	if !in.dense {
+		return in.mapStored(ctx, func(_ int, _ []int32, values, out []float64) error {
+			o.transform(values, out)
+			return nil
+		})
 	}
-	if in.dense {
-		return in.mapSpace(ctx, transformer[float32](curve))
-	}
-	return in.mapStored(ctx, transformer[float64](curve))
-}
-
-func transformer[T csr.Float](curve func(float64) float64) rowFunc[T] {
-	return func(_ int, _ []int32, values, out []T) error {
-		for k, v := range values {
-			out[k] = T(curve(float64(v)))
+	return in.mapSpace(ctx, func(_ int, _ []int32, values, out []float32) error {
+		// Converting within the curve's loop would make each value wait for the one before.
+		var buffer [128]float64
+		for len(values) > 0 {
+			wide := buffer[:min(len(values), len(buffer))]
+			convert(wide, values)
+			o.transform(wide, wide)
+			convert(out, wide)
+			values, out = values[len(wide):], out[len(wide):]
 		}
 		return nil
+	})
+}
+
+func convert[To, From csr.Float](to []To, from []From) {
+	for k := range min(len(to), len(from)) {
+		to[k] = To(from[k])
 	}
+}
+
+// transform has a loop for each curve, since a call for each value would cost more than a root.
+func (o Transform) transform(values, out []float64) {
+	out = out[:len(values)]
+	switch {
+	case o.Func != nil:
+		for k, v := range values {
+			out[k] = o.Func(v)
+		}
+	case o.Curve == Root:
+		for k, v := range values {
+			out[k] = math.Copysign(math.Sqrt(math.Abs(v)), v)
+		}
+	case o.Curve == Sigmoid:
+		for k, v := range values {
+			out[k] = math.Tanh(v)
+		}
+	default:
+		for k, v := range values {
+			out[k] = math.Copysign(log1p(math.Abs(v)), v)
+		}
+	}
+}
+
+// log1p is ln(1 + x) to a few units in the last place. Unlike [math.Log1p] it has
+// no branches to mispredict: a ratio makes up for the rounding of 1 + x.
+func log1p(x float64) float64 {
+	u := 1 + x
+	if u == 1 {
+		return x
+	}
+	return math.Log(u) * (x / (u - 1))
 }

@@ -47,6 +47,16 @@ func TestTabulatedLogarithmAgreesWithTheGeneralPath(t *testing.T) {
 	}
 }
 
+func TestLog1pIsAccurateAtEveryScale(t *testing.T) {
+	for x := 1e-300; x < 1e300; x *= 1.37 {
+		for _, x := range []float64{x, -x / (1.001 + 1.001*x)} {
+			if got, want := log1p(x), math.Log1p(x); math.Abs(got/want-1) > 1e-15 {
+				t.Fatalf("log1p(%v) = %v, want %v", x, got, want)
+			}
+		}
+	}
+}
+
 func TestExtremeScalesChangeOnlyTheScale(t *testing.T) {
 	for _, c := range []struct {
 		reducer dsm.Reducer
