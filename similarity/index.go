@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"sync"
+	"sync/atomic"
 
 	"github.com/semspace/semspace/dsm"
 	"github.com/semspace/semspace/internal/csr"
@@ -21,6 +22,13 @@ type Index struct {
 	rows, cols int
 	gauges     []gauge
 
+	cells csr.Matrix[float64] // of sparse, with its empty columns left out if it is very wide
+	kept  []int32             // in that case, the columns that are left
+
+	accelerator atomic.Pointer[accelerator]
+	building    chan struct{} // a lock that a context can give up waiting for
+	asked       atomic.Int64  // queries answered without the accelerator
+
 	workers sync.Pool
 	foreign sync.Mutex // a user's At need not be safe for concurrent use
 }
@@ -33,7 +41,7 @@ func New(ctx context.Context, v dsm.Vectors, m Measure) (*Index, error) {
 	if err != nil {
 		return nil, err
 	}
-	x := &Index{rule: r}
+	x := &Index{rule: r, building: make(chan struct{}, 1)}
 	if space, ok := v.(*dsm.Space); ok && space != nil {
 		x.dense, x.vectors = space, space
 	} else {
@@ -41,6 +49,9 @@ func New(ctx context.Context, v dsm.Vectors, m Measure) (*Index, error) {
 			return nil, err
 		}
 		x.vectors = x.sparse
+		if err := x.narrow(ctx); err != nil {
+			return nil, err
+		}
 	}
 	x.rows, x.cols = v.Dims()
 	x.gauges = make([]gauge, x.rows)
@@ -96,7 +107,7 @@ func (x *Index) grain() int { return csr.Grain/x.rowCells() + 1 }
 func (x *Index) read(v *vector, i int) {
 	if x.dense != nil {
 		v.values = sized(v.values, x.cols)
-		kernel.Widen(v.values, x.dense.Row(i))
+		kernel.Scale(v.values, x.dense.Row(i), 1)
 		return
 	}
 	columns, values := x.sparse.Row(i)
@@ -119,6 +130,8 @@ type worker struct {
 	row    vector
 	union  union
 	zero   []float64
+	coded  codedQueries
+	sums   sumScratch
 	// matched is the last set of column labels found to equal the index's.
 	matched *dsm.Vocab
 }
@@ -149,10 +162,12 @@ func (w *worker) take(n int) []probe {
 	return w.probes[:n]
 }
 
-func (w *worker) measure(v *vector) error {
-	w.zero = sized(w.zero, len(v.values))
-	return w.rule.measure(v, w.zero)
+func (w *worker) zeros(n int) []float64 {
+	w.zero = sized(w.zero, n)
+	return w.zero
 }
+
+func (w *worker) measure(v *vector) error { return w.rule.measure(v, w.zeros(len(v.values))) }
 
 // align returns the values of x and y over the same columns, and those columns
 // if the index is sparse. They last until the next call.

@@ -7,6 +7,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/semspace/semspace/dsm"
+	"github.com/semspace/semspace/internal/csr"
 	"github.com/semspace/semspace/internal/kernel"
 )
 
@@ -59,7 +60,7 @@ func (x *Index) Vector(q Query) ([]float64, error) {
 	w := x.worker()
 	defer w.release()
 	var v vector
-	if _, err := w.evaluate(&v, q); err != nil {
+	if err := w.evaluateFinite(&v, q); err != nil {
 		return nil, err
 	}
 	return x.spread(&v), nil
@@ -99,11 +100,10 @@ func (w *worker) evaluate(v *vector, q Query) (row int, err error) {
 		}
 		return row, err
 	case ownRow:
-		if q.row < 0 || q.row >= w.rows {
-			return -1, fmt.Errorf("similarity: row %d is outside an index of %d rows", q.row, w.rows)
+		if err = w.checkRow(q.row); err == nil {
+			w.read(v, q.row)
 		}
-		w.read(v, q.row)
-		return q.row, nil
+		return q.row, err
 	case givenVector:
 		if err = w.checkWidth(len(q.values)); err == nil {
 			v.values = append(v.values[:0], q.values...)
@@ -116,6 +116,22 @@ func (w *worker) evaluate(v *vector, q Query) (row int, err error) {
 		return -1, q.compose(w, v)
 	}
 	return -1, errors.New("similarity: the query is empty")
+}
+
+// evaluateFinite is evaluate for a vector that will not be measured.
+func (w *worker) evaluateFinite(v *vector, q Query) error {
+	_, err := w.evaluate(v, q)
+	if err == nil && !csr.Finite(v.values) {
+		return errors.New("similarity: the values of the query are not finite")
+	}
+	return err
+}
+
+func (x *Index) checkRow(i int) error {
+	if i < 0 || i >= x.rows {
+		return fmt.Errorf("similarity: row %d is outside an index of %d rows", i, x.rows)
+	}
+	return nil
 }
 
 func (x *Index) checkWidth(cols int) error {

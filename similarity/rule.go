@@ -108,7 +108,7 @@ func minkowskiRule(p float64) rule {
 		return r
 	}
 	sum := func(x, y []float64) float64 { return kernel.PowerGap(x, y, 1, p) }
-	term := func(v float64) float64 { return math.Pow(math.Abs(v), p) }
+	term := func(v float64) float64 { return math.Exp2(p * math.Log2(math.Abs(v))) }
 	if p == 0 {
 		sum = differences
 		term = func(v float64) float64 { return math.Ceil(min(math.Abs(v), 1)) }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 )
 
 // A Neighbor is a row that a search has found.
@@ -26,7 +27,7 @@ type Options struct {
 
 // Neighbors returns the rows closest to q, the closest first. Earlier rows win ties.
 func (x *Index) Neighbors(ctx context.Context, q Query, o Options) ([]Neighbor, error) {
-	lists, err := x.Batch(ctx, []Query{q}, o)
+	lists, err := x.search(ctx, 1, o, func(w *worker, p *probe, _ int) error { return w.load(p, q) })
 	if err != nil {
 		return nil, err
 	}
@@ -63,27 +64,45 @@ func (x *Index) goal(o Options) (goal, error) {
 	return g, nil
 }
 
-func (x *Index) search(ctx context.Context, n int, o Options, load func(w *worker, p *probe, i int) error) ([][]Neighbor, error) {
+// A loader makes p the probe of query i. It may change the goal of p.
+type loader func(w *worker, p *probe, i int) error
+
+func (x *Index) search(ctx context.Context, n int, o Options, load loader) ([][]Neighbor, error) {
+	route, err := x.route(ctx, n)
+	if err != nil {
+		return nil, err
+	}
+	return x.collect(ctx, n, o, route, load)
+}
+
+// collect sends n probes along a route and lists the neighbours that they find.
+func (x *Index) collect(ctx context.Context, n int, o Options, r route, load loader) ([][]Neighbor, error) {
 	g, err := x.goal(o)
 	if err != nil {
 		return nil, err
 	}
+	if n > 1 && o.Keep != nil {
+		kept := make([]bool, x.rows)
+		for row := range kept {
+			kept[row] = o.Keep(row)
+		}
+		g.keep = func(row int) bool { return kept[row] }
+	}
 	lists := make([][]Neighbor, n)
-	return lists, x.eachSpan(ctx, n, 1, func(w *worker, i, _ int) error {
-		p := &w.take(1)[0]
-		if err := load(w, p, i); err != nil {
-			return err
-		}
-		p.start(g)
-		for row := range x.rows {
-			if p.allows(row) {
-				p.admit(row, x.signed(w.compare(&p.vector, x.shaped(&w.row, row))))
+	err = x.run(ctx, n, g, r, load, func(p *probe, i int) {
+		if len(lists[i]) > 0 { // from other rows
+			for _, found := range lists[i] {
+				p.best = append(p.best, scored{found.Row, x.signed(found.Score)})
 			}
+			p.trim()
 		}
-		p.trim()
+		lists[i] = slices.Grow(lists[i][:0], len(p.best))
 		for _, s := range p.best {
 			lists[i] = append(lists[i], Neighbor{s.row, x.label(s.row), x.signed(s.closeness)})
 		}
-		return nil
 	})
+	if err != nil {
+		return nil, err
+	}
+	return lists, nil
 }

@@ -23,8 +23,9 @@ type vector struct {
 
 // A gauge holds what a rule needs to know about one vector.
 type gauge struct {
-	divisor float64 // brings the vector into shape
-	size    float64 // of the shaped vector
+	divisor  float64 // brings the vector into shape
+	size     float64 // of the shaped vector
+	negative bool    // some value is
 }
 
 // sized returns s with length n and arbitrary contents.
@@ -39,7 +40,7 @@ func (r *rule) measure(v *vector, zero []float64) error {
 	if !(sum <= largestSum) {
 		return errors.New("its values are not finite, or add up to more than 4e307")
 	}
-	if r.nonNegative && kernel.Fold(kernel.Lesser, v.values, zero) < 0 {
+	if v.negative = kernel.Fold(kernel.Lesser, v.values, zero) < 0; v.negative && r.nonNegative {
 		return fmt.Errorf("it has the negative value %g, which the %s measure does not allow", slices.Min(v.values), r.name)
 	}
 	switch v.divisor = 1; {
@@ -55,16 +56,18 @@ func (r *rule) measure(v *vector, zero []float64) error {
 }
 
 func (r *rule) reshape(values []float64, divisor float64) {
-	switch {
-	case r.shape == amplitude:
+	if divisor != 1 || r.shape == amplitude {
 		for i, v := range values {
-			values[i] = math.Sqrt(v / divisor)
-		}
-	case divisor != 1:
-		for i := range values {
-			values[i] /= divisor
+			values[i] = r.reshaped(v, divisor)
 		}
 	}
+}
+
+func (r *rule) reshaped(v, divisor float64) float64 {
+	if r.shape == amplitude {
+		return math.Sqrt(v / divisor)
+	}
+	return v / divisor
 }
 
 // unit returns the factor that a shaped vector of the given size takes in the sum S.

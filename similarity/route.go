@@ -1,0 +1,170 @@
+package similarity
+
+import (
+	"context"
+	"sync"
+
+	"github.com/semspace/semspace/dsm"
+	"github.com/semspace/semspace/internal/kernel"
+	"github.com/semspace/semspace/internal/parallel"
+)
+
+// A route is a way for probes to meet rows. All routes give the same answers.
+type route struct {
+	group int // the number of probes that best travel together
+	// scan offers or admits the rows from lo to hi to each probe.
+	scan func(ctx context.Context, w *worker, probes []probe, lo, hi int) error
+}
+
+// An accelerator is the rows in a form that is faster to screen.
+type accelerator struct {
+	route
+	postings *postings // of a sparse index
+}
+
+// patience is about the number of plain scans that cost as much as an accelerator.
+const patience = 8
+
+// Prepare builds the structure that speeds up searches: a byte for each dense
+// value, or an inverted copy of a sparse matrix. Without it that happens by
+// itself on the eighth query, so that a few never pay for it. Answers do not change.
+func (x *Index) Prepare(ctx context.Context) error {
+	_, err := x.accelerate(ctx, patience)
+	return err
+}
+
+// accelerate returns the accelerator if there is one, or if n more queries make it worth building.
+func (x *Index) accelerate(ctx context.Context, n int) (*accelerator, error) {
+	if a := x.accelerator.Load(); a != nil {
+		return a, nil
+	}
+	codable := x.dense != nil && x.byProduct() && x.cols <= kernel.MaxDepth
+	if !codable && !x.bySparseSums() || x.asked.Add(int64(n)) < patience {
+		return nil, nil
+	}
+	select {
+	case x.building <- struct{}{}:
+		defer func() { <-x.building }()
+	case <-ctx.Done():
+		return nil, ctx.Err()
+	}
+	if a := x.accelerator.Load(); a != nil {
+		return a, nil
+	}
+	var a accelerator
+	if codable {
+		c, err := x.encode(ctx)
+		if err != nil {
+			return nil, err
+		}
+		a.route = route{40 * kernel.ScreenQueries, c.scan}
+	} else {
+		p, err := x.invert(ctx)
+		if err != nil {
+			return nil, err
+		}
+		a = accelerator{sumRoute(p), p}
+	}
+	x.accelerator.Store(&a)
+	return &a, nil
+}
+
+// byProduct reports whether keys follow from inner products.
+func (x *Index) byProduct() bool { return x.form != noForm && x.shared == nil && x.cols > 0 }
+
+func (x *Index) bySparseSums() bool { return x.sparse != nil && x.form != noForm }
+
+// route chooses the way for n queries.
+func (x *Index) route(ctx context.Context, n int) (route, error) {
+	a, err := x.accelerate(ctx, n)
+	switch {
+	case err != nil:
+		return route{}, err
+	case a != nil:
+		return a.route, nil
+	case x.bySparseSums():
+		return sumRoute(nil), nil
+	}
+	return route{plainGroup, scanPlainly}, nil
+}
+
+// plainGroup is a number of probes that fit the first-level cache at usual widths.
+const plainGroup = 12
+
+// scanPlainly scores every row.
+func scanPlainly(ctx context.Context, w *worker, probes []probe, lo, hi int) error {
+	return w.eachRow(ctx, lo, hi, func(row int, v *vector) {
+		for i := range probes {
+			if p := &probes[i]; p.allows(row) {
+				p.admit(row, w.signed(w.compare(&p.vector, v)))
+			}
+		}
+	})
+}
+
+// eachRow visits the rows from lo to hi, shaped.
+func (w *worker) eachRow(ctx context.Context, lo, hi int, visit func(row int, v *vector)) error {
+	for row := lo; row < hi; row++ {
+		if row%64 == 0 && ctx.Err() != nil {
+			return ctx.Err()
+		}
+		visit(row, w.shaped(&w.row, row))
+	}
+	return nil
+}
+
+// eachBlock cuts n queries into groups, and runs body on each with a worker and
+// a span of rows that starts on a panel. Rows are divided only where there are
+// too few groups to keep every worker busy.
+func (x *Index) eachBlock(ctx context.Context, n, group int, body func(w *worker, first, last, lo, hi int) error) error {
+	const leastWork = 1 << 20 // values compared, to pay for waking a goroutine
+	groups, parts := (n+group-1)/group, 1
+	if workers := parallel.Workers(ctx); groups < 4*workers {
+		work := float64(min(n, group)) * float64(x.rows) * float64(x.rowCells())
+		parts = int(min(float64(workers), 1+work/leastWork))
+	}
+	span := (x.rows/parts/kernel.PanelRows + 1) * kernel.PanelRows
+	parts = max(1, (x.rows+span-1)/span)
+	return parallel.For(ctx, groups*parts, func(_, task int) error {
+		w := x.worker()
+		defer w.release()
+		first, lo := task/parts*group, task%parts*span
+		return body(w, first, min(first+group, n), lo, min(lo+span, x.rows))
+	})
+}
+
+// run sends n probes along a route. It passes each to finish, once for every
+// span of rows and in any order, but one at a time.
+func (x *Index) run(ctx context.Context, n int, g goal, r route, load loader, finish func(p *probe, i int)) error {
+	var shared struct {
+		sync.Mutex
+		pairs float64 // of a query and a row, done
+	}
+	return x.eachBlock(ctx, n, r.group, func(w *worker, first, last, lo, hi int) error {
+		probes := w.take(last - first)
+		for i := range probes {
+			p := &probes[i]
+			p.goal = g
+			if err := load(w, p, first+i); err != nil {
+				return err
+			}
+			p.start(&x.rule)
+		}
+		if err := r.scan(ctx, w, probes, lo, hi); err != nil {
+			return err
+		}
+		for i := range probes {
+			w.settle(&probes[i])
+			probes[i].trim()
+		}
+		shared.Lock()
+		defer shared.Unlock()
+		for i := range probes {
+			finish(&probes[i], first+i)
+		}
+		if shared.pairs += float64(len(probes)) * float64(hi-lo); n > r.group && x.rows > 0 {
+			dsm.Report(ctx, dsm.Progress{Stage: "search", Done: int64(shared.pairs / float64(x.rows)), Total: int64(n)})
+		}
+		return nil
+	})
+}
