@@ -32,23 +32,23 @@ func (s *schedule) stepped() {
 
 // update plans the next test after one that failed.
 func (s *schedule) update(size, converged, wanted int) {
-	ahead := s.done * 2 / 5
+	ahead, cost := s.done*2/5, s.testCost(size)
 	if gained := converged - s.converged; gained > 0 {
 		left := (wanted - converged) * (s.done - s.lastDone) / gained
-		ahead, s.expected = min(ahead, left+s.lanes/2), s.done+left
+		ahead, s.expected = min(ahead, left), s.done+left
 	}
-	ahead = max(min(ahead, s.patience(size)), 2*wanted-s.done)
+	ahead = max(min(ahead, 16*cost), cost/4, 2*wanted-s.done)
 	s.steps = max(1, (ahead+s.lanes-1)/s.lanes)
 	s.lastDone, s.converged = s.done, converged
 }
 
-// patience returns the most vectors to multiply between tests: as many as cost
-// about sixteen tests. The constants are measured nanoseconds; only their ratio matters.
-func (s *schedule) patience(size int) int {
+// testCost returns the number of vectors that could be multiplied in the time of
+// one test. The constants are measured nanoseconds; only their ratio matters.
+func (s *schedule) testCost(size int) int {
 	n := float64(size)
 	test, step := 0.04*n*n*n+25*n*n, 0.16*float64(s.cols)*(n+600)
 	if s.method == twoSided {
 		test *= 8
 	}
-	return int(min(16*test/step, 1e6)) * s.lanes
+	return int(min(test/step*float64(s.lanes), n))
 }

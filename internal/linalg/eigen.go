@@ -86,24 +86,11 @@ func Eigenpairs(ctx context.Context, a Dense[float64], k int) ([]float64, Dense[
 
 // Leading returns the vectors of the k largest values as columns.
 func (e *Eigen) Leading(ctx context.Context, k int) (Dense[float64], error) {
-	return e.vectors(ctx, e.position[:k])
-}
-
-// Vectors returns the vectors of the values with the given indices as columns.
-func (e *Eigen) Vectors(ctx context.Context, indices []int) (Dense[float64], error) {
-	positions := make([]int, len(indices))
-	for i, index := range indices {
-		positions[i] = e.position[index]
-	}
-	return e.vectors(ctx, positions)
-}
-
-func (e *Eigen) vectors(ctx context.Context, positions []int) (Dense[float64], error) {
 	n := len(e.Values)
-	dst := NewDense[float64](n, len(positions))
-	return dst, parallel.Range(ctx, len(positions), kernel.StripCols, func(_, lo, hi int) error {
+	dst := NewDense[float64](n, k)
+	return dst, parallel.Range(ctx, k, kernel.StripCols, func(_, lo, hi int) error {
 		strip := NewDense[float64](n, kernel.StripCols)
-		for j, at := range positions[lo:hi] {
+		for j, at := range e.position[lo:hi] {
 			strip.Row(at)[j] = 1
 		}
 		for _, s := range slices.Backward(e.sweeps) {

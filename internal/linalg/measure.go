@@ -4,6 +4,9 @@ import (
 	"context"
 	"math"
 
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/semspace/semspace/internal/kernel"
 	"github.com/semspace/semspace/internal/parallel"
 )
 
@@ -31,37 +34,33 @@ func Norm[T Float](ctx context.Context, m Dense[T]) (mantissa, scale float64, er
 }
 
 func sumOfSquares[T Float](ctx context.Context, m Dense[T], factor float64) (float64, error) {
+	const piece = 2048 // elements, converted within the first-level cache
 	if m.Stride == m.Cols {
-		m = Wrap(m.Rows*m.Cols, 1, m.Data)
+		m = Wrap(1, m.Rows*m.Cols, m.Data)
 	}
-	height := max(1, streamGrain/m.Cols)
-	sums := make([]float64, ceilDiv(m.Rows, height))
-	err := parallel.Range(ctx, m.Rows, height, func(_, lo, hi int) error {
-		part := m.RowRange(lo, hi)
-		if part.Stride == 1 {
-			part = Wrap(1, part.Rows, part.Data)
-		}
-		var even, odd float64
-		for i := range part.Rows {
-			for _, v := range part.Row(i) {
-				x := float64(v) * factor
-				even, odd = odd, even+x*x
+	kernels, perRow := kernel.For[float64](), ceilDiv(m.Cols, piece)
+	pieces, grain := m.Rows*perRow, streamGrain/max(1, min(piece, m.Cols))
+	sums, scratch := make([]float64, ceilDiv(pieces, grain)), make([]Buffer[float64], parallel.Workers(ctx))
+	err := parallel.Range(ctx, pieces, grain, func(worker, lo, hi int) error {
+		for i := lo; i < hi; i++ {
+			part := m.Row(i / perRow)[i%perRow*piece:]
+			part = part[:min(piece, len(part))]
+			x, ok := any(part).([]float64)
+			if !ok || factor != 1 {
+				x = scratch[worker].Dense(1, len(part)).Data
+				kernel.Scale(x, part, factor)
 			}
+			sums[lo/grain] += kernels.Dot(x, x)
 		}
-		sums[lo/height] = even + odd
 		return nil
 	})
-	total := 0.0
-	for _, sum := range sums {
-		total += sum
-	}
-	return total, err
+	return floats.SumCompensated(sums), err
 }
 
 // ScaledCopy returns factor·values in a new slice.
 func ScaledCopy[D, S Float](ctx context.Context, values []S, factor float64) ([]D, error) {
 	dst := NewDense[D](1, len(values))
-	return dst.Data, parallel.Range(ctx, len(values), 8*streamGrain, func(_, lo, hi int) error {
+	return dst.Data, parallel.Range(ctx, len(values), 16*streamGrain, func(_, lo, hi int) error {
 		Scale(dst.ColRange(lo, hi), Wrap(1, hi-lo, values[lo:]), factor)
 		return nil
 	})
