@@ -147,7 +147,7 @@ func (c Counter) count(ctx context.Context, sources []Source, chunkSize int) (_ 
 		return nil, err
 	}
 	if learning && counts.Matrix.NNZ() == 0 {
-		return nil, fmt.Errorf("%w: no two of the kept words meet within any of the %d units of text: try a larger unit or looser limits", ErrEmpty, t.units)
+		return nil, fmt.Errorf("%w: no two of the kept words meet within any of the %d units of text: try a larger unit, looser limits or less subsampling", ErrEmpty, t.units)
 	}
 	counts.Lexicon = c.lexicon
 	return counts, nil

@@ -87,6 +87,11 @@ func TestVeryLongLine(t *testing.T) {
 	}
 }
 
+func TestLongTextInMemoryIsOneDocument(t *testing.T) {
+	counts := mustCount(t, Options{Kind: DocumentTerm}, Strings("a", strings.Repeat("b\r\nc ", 100_000), "d"))
+	checkCells(t, counts.Matrix, cells{"0 a": 1, "1 b": 100_000, "1 c": 100_000, "2 d": 1})
+}
+
 func TestSumsPassFloat32(t *testing.T) {
 	const n, window = 84_001, 101 // the sum is odd and above 2²⁴
 	counts := mustCount(t, Options{Window: window, Side: Right}, Strings(strings.Repeat("a ", 2*n)))

@@ -1,6 +1,9 @@
 package corpus
 
-import "bytes"
+import (
+	"bytes"
+	"unicode/utf8"
+)
 
 // Tokens are numbers. These few stand for no term.
 const (
@@ -24,6 +27,7 @@ type lexer struct {
 	Tokenizer
 	inWord [256]uint8
 	tokens []int32 // the output
+	stray  bool    // set on meeting a piece that is not valid UTF-8
 
 	// One table holds pieces, words as written and terms, since most keys are all
 	// three. A term's token is the number of its key.
@@ -99,6 +103,9 @@ func (l *lexer) learn(piece []byte, id int32) {
 		l.push(l.spell(piece, id))
 	} else {
 		l.Split.words(piece, l.pushWord)
+		if !utf8.Valid(piece) {
+			l.stray, id = true, none
+		}
 	}
 	switch found := l.tokens[start:]; {
 	case id == none:

@@ -33,6 +33,9 @@ type chunkFormat struct {
 	cut     func(data []byte) int          // as in textio.Chunker
 	prepare func(c textio.Chunk) job       // called on each chunk in turn
 	check   func(first textio.Chunk) error // if set, may turn the input down
+	// scansAll says that the lexer sees every byte, and so notes invalid UTF-8
+	// for less than a pass over the chunk would cost.
+	scansAll bool
 }
 
 // An unfitError says why an input cannot hold the wanted text. That is no fault
@@ -83,7 +86,9 @@ func (r *reading) open(in *input) (_ *feed, err error) {
 	if err != nil {
 		return nil, err
 	}
-	text = &textOnly{r: text}
+	if !in.inMemory {
+		text = &textOnly{r: text}
+	}
 	switch format {
 	case CSV:
 		f.next, err = tableJobs(in, text)
@@ -118,14 +123,16 @@ func (r *reading) chunkJobs(in *input, text io.Reader, format chunkFormat) func(
 		w.chunk = c.Data
 		parse := format.prepare(c)
 		return func(w *worker) error {
-			if in.source.Encoding == "" && !utf8.Valid(c.Data) {
+			w.stray = false
+			err := parse(w)
+			if in.source.Encoding == "" && (w.stray || !format.scansAll) && !utf8.Valid(c.Data) {
 				for number, line := range c.Lines() {
 					if !utf8.Valid(line) {
 						return notUTF8(number)
 					}
 				}
 			}
-			return parse(w)
+			return err
 		}, nil
 	}
 }
@@ -179,11 +186,11 @@ func (t *textOnly) Read(p []byte) (int, error) {
 }
 
 // isBinary goes by control characters. Text may hold a stray one, but in other
-// data about every tenth byte is one.
+// data about every tenth byte is one. PDF and zip files can begin with much text.
 func isBinary(head []byte) bool {
 	controls := 0
 	for _, b := range head {
 		controls += oneIf(b < '\t') + oneIf(b-0x0e < 0x1b-0x0e)
 	}
-	return controls > 1+len(head)/100 || bytes.HasPrefix(head, []byte("%PDF-"))
+	return controls > 1+len(head)/100 || bytes.HasPrefix(head, []byte("%PDF-")) || bytes.HasPrefix(head, []byte("PK\x03\x04"))
 }

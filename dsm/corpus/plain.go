@@ -22,7 +22,10 @@ type place struct {
 // plainFormat reads running text.
 func plainFormat(in *input, o *Options) chunkFormat {
 	next := place{name: in.label(), unit: cmp.Or(o.Unit, ByLine)}
-	f := chunkFormat{prepare: func(c textio.Chunk) job {
+	if in.inMemory {
+		next.unit = o.recordUnit()
+	}
+	f := chunkFormat{scansAll: o.Tokenizer.Func == nil, prepare: func(c textio.Chunk) job {
 		here := next
 		body, ended := bytes.CutSuffix(c.Data, []byte{'\n'})
 		lastLine := body[bytes.LastIndexByte(body, '\n')+1:]

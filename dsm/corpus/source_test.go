@@ -96,6 +96,14 @@ func TestEncodings(t *testing.T) {
 	}
 }
 
+func TestStrayBytesPassOnlyWhereAllowed(t *testing.T) {
+	allowed := stream("a", "caf\xe9 x")
+	allowed.Encoding = "utf-8"
+	if _, err := Count(dsm.WithWorkers(t.Context(), 1), Options{}, allowed, stream("b", "caf\xe9 x")); err == nil || !strings.Contains(err.Error(), "b: line 1") {
+		t.Errorf("got %v", err)
+	}
+}
+
 func TestFolder(t *testing.T) {
 	var packed bytes.Buffer
 	z := gzip.NewWriter(&packed)

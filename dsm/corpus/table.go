@@ -71,7 +71,7 @@ func (c tableColumns) read(b *table.Block, in *input) (records []Document, _ err
 		if c.id != none {
 			d.ID = string(r.Field(c.id))
 		}
-		if in.source.Encoding == "" && !(utf8.ValidString(d.Text) && utf8.ValidString(d.ID)) {
+		if in.source.Encoding == "" && (!utf8.ValidString(d.Text) || !utf8.ValidString(d.ID)) {
 			return nil, notUTF8(r.Line)
 		}
 		if d.ID == "" {

@@ -22,6 +22,7 @@ type input struct {
 	name      string
 	size      int64 // in bytes as stored, or -1 if that is unknown
 	inFolder  bool  // it was found, not named, so it may be skipped
+	inMemory  bool  // it is a long text in memory, read as a stream so that workers can share it
 	documents []Document
 }
 
@@ -64,16 +65,28 @@ func listInputs(ctx context.Context, sources []Source) (*inventory, error) {
 // addDocuments adds the texts in memory, in runs of about a chunk.
 func (v *inventory) addDocuments(s *Source) {
 	run := input{source: s}
-	for i, d := range s.documents {
+	flush := func() {
+		if run.documents != nil {
+			v.inputs, run = append(v.inputs, run), input{source: s}
+		}
+	}
+	for _, d := range s.documents {
 		if s.numbered {
 			d.ID = strconv.Itoa(v.texts)
 		}
 		v.texts++
+		if len(d.Text) > textio.ChunkSize {
+			flush()
+			long := &Source{Format: Plain, Encoding: "utf-8", reader: strings.NewReader(d.Text)}
+			v.inputs = append(v.inputs, input{source: long, name: d.ID, size: int64(len(d.Text)), inMemory: true})
+			continue
+		}
 		run.documents = append(run.documents, d)
-		if run.size += int64(len(d.Text)) + 1; run.size >= textio.ChunkSize || i == len(s.documents)-1 {
-			v.inputs, run = append(v.inputs, run), input{source: s}
+		if run.size += int64(len(d.Text)) + 1; run.size >= textio.ChunkSize {
+			flush()
 		}
 	}
+	flush()
 }
 
 // add adds a file or the contents of a folder, unless its real path was seen.
@@ -160,7 +173,12 @@ func (v *inventory) size() (total int64) {
 }
 
 // label returns the name of the input as labels hold it, the same on every system.
-func (in *input) label() string { return filepath.ToSlash(in.name) }
+func (in *input) label() string {
+	if in.inMemory {
+		return in.name
+	}
+	return filepath.ToSlash(in.name)
+}
 
 // wrap names the input in an error.
 func (in *input) wrap(err error) error {
