@@ -15,7 +15,16 @@ var embedded embed.FS
 
 // rows lists every row, in the order of the table.
 func rows() []harness.Row {
-	return slices.Concat[[]harness.Row]()
+	return slices.Concat(
+		svdRows(),
+		productRows(),
+		projectionRows(),
+		searchRows(),
+		countRows(),
+		weightingRows(),
+		algebraRows(),
+		formatRows(),
+	)
 }
 
 func main() {
