@@ -82,15 +82,15 @@ func combine(ctx context.Context, matrices []*Matrix, placeRows, placeCols place
 // sumRows adds up the rows that have one place. Their columns are in place already.
 func sumRows(ctx context.Context, matrices []*Matrix, rows, cols frame) (*Matrix, error) {
 	type source struct{ matrix, row int32 }
-	starts, room := make([]int, rows.len+2), make([]int, rows.len+1)
+	starts, work := make([]int, rows.len+2), make([]int, rows.len+1)
 	for p, m := range matrices {
 		for i := range m.cells.Rows {
 			starts[rows.place(p, i)+2]++
-			room[rows.place(p, i)+1] += m.cells.Offsets[i+1] - m.cells.Offsets[i]
+			work[rows.place(p, i)+1] += m.cells.Offsets[i+1] - m.cells.Offsets[i]
 		}
 	}
 	csr.Accumulate(starts)
-	csr.Accumulate(room)
+	csr.Accumulate(work)
 	sources := make([]source, starts[rows.len+1])
 	for p, m := range matrices {
 		for i := range m.cells.Rows {
@@ -100,7 +100,7 @@ func sumRows(ctx context.Context, matrices []*Matrix, rows, cols frame) (*Matrix
 		}
 	}
 	labels, summers := labelling{rows.labels, cols.labels}, newSummers(ctx, cols.len)
-	cells, err := csr.Build(ctx, cols.len, csr.Split(room, csr.Grain), room, func(worker, i int, columns []int32, values []float64) (n int, _ error) {
+	termsOf := func(worker, i int) *rowSummer {
 		s := &summers[worker]
 		s.terms = s.terms[:0]
 		for _, from := range sources[starts[i]:starts[i+1]] {
@@ -108,6 +108,25 @@ func sumRows(ctx context.Context, matrices []*Matrix, rows, cols frame) (*Matrix
 				s.terms = append(s.terms, csr.Term{Factor: 1, Columns: c, Values: v})
 			}
 		}
+		return s
+	}
+	// Counting the cells first costs less than memory that is cleared and not used.
+	bounds := csr.Split(work, csr.Grain)
+	room, err := csr.Room(ctx, bounds, func(worker, i int) int {
+		s := termsOf(worker, i)
+		switch len(s.terms) {
+		case 1:
+			return len(s.terms[0].Columns)
+		case 2:
+			return csr.CountMerged(s.terms[0].Columns, s.terms[1].Columns)
+		}
+		return s.Count(s.terms)
+	})
+	if err != nil {
+		return nil, err
+	}
+	cells, err := csr.Build(ctx, cols.len, bounds, room, func(worker, i int, columns []int32, values []float64) (n int, _ error) {
+		s := termsOf(worker, i)
 		switch len(s.terms) {
 		case 1:
 			copy(columns, s.terms[0].Columns)

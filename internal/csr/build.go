@@ -38,11 +38,15 @@ type RowWriter[T Float] func(worker, i int, columns []int32, values []T) (int, e
 // bounds cuts. A row may leave some of its room unused.
 func Build[T Float](ctx context.Context, cols int, bounds, room []int, write RowWriter[T]) (Matrix[T], error) {
 	rows := len(room) - 1
-	m := Matrix[T]{
-		Rows: rows, Cols: cols,
-		Offsets: make([]int, rows+1), Columns: mem.Make[int32](room[rows]), Values: mem.Make[T](room[rows]),
+	m := Matrix[T]{Rows: rows, Cols: cols, Offsets: make([]int, rows+1)}
+	err := parallel.For(serialIfSmall(ctx, room[rows]), 2, func(_, array int) error {
+		m.allocate(array, room[rows])
+		return nil
+	})
+	if err != nil {
+		return Matrix[T]{}, err
 	}
-	err := parallel.Spans(ctx, bounds, func(worker, lo, hi int) error {
+	err = parallel.Spans(ctx, bounds, func(worker, lo, hi int) error {
 		at := room[lo]
 		for i := lo; i < hi; i++ {
 			end := at + room[i+1] - room[i]
@@ -59,6 +63,16 @@ func Build[T Float](ctx context.Context, cols int, bounds, room []int, write Row
 		return Matrix[T]{}, err
 	}
 	return m.pack(ctx, bounds, room)
+}
+
+// allocate makes array 0, the values, or array 1, the columns. Clearing a large
+// array takes long enough to be a task of its own.
+func (m *Matrix[T]) allocate(array, cells int) {
+	if array == 0 {
+		m.Values = mem.Make[T](cells)
+	} else {
+		m.Columns = mem.Make[int32](cells)
+	}
 }
 
 // pack finishes a matrix that has the lengths of its rows for offsets, and the

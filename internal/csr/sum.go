@@ -197,8 +197,27 @@ func (s *Summer) sumSorted(terms []Term, columns []int32, values []float64) (n i
 	return n
 }
 
+// CountMerged is [Summer.Count] for two lists of rising columns.
+func CountMerged(a, b []int32) int {
+	if len(a) > len(b) {
+		a, b = b, a
+	}
+	n, q := len(b), 0
+	for _, j := range a {
+		for q < len(b) && b[q] < j {
+			q++
+		}
+		if q < len(b) && b[q] == j {
+			q++
+		} else {
+			n++
+		}
+	}
+	return n
+}
+
 // Merge is [Summer.Sum] for two terms whose columns rise and whose factors are 1.
-// The result needs memory of its own, with room for both.
+// The result needs memory of its own.
 func Merge(a, b Term, columns []int32, values []float64) (n int) {
 	p, q := 0, 0
 	ac, bc, av, bv := a.Columns, b.Columns, a.Values[:len(a.Columns)], b.Values[:len(b.Columns)]

@@ -3,7 +3,6 @@ package csr
 import (
 	"context"
 
-	"github.com/semspace/semspace/internal/mem"
 	"github.com/semspace/semspace/internal/parallel"
 )
 
@@ -16,14 +15,10 @@ func (m Matrix[T]) Transpose(ctx context.Context) (Matrix[T], error) {
 	parts := max(1, min(parallel.Workers(ctx), cells/Grain, cells/(2*m.Cols+1)))
 	bounds := Split(m.Offsets, (cells+m.Rows)/parts+1)
 	cursors := make([][]int, len(bounds)-1)
-	// Clearing the new arrays takes as long as counting, so they are tasks too.
 	err := parallel.For(serialIfSmall(ctx, cells), 2+len(cursors), func(_, task int) error {
-		switch p := task - 2; task {
-		case 0:
-			t.Values = mem.Make[T](cells)
-		case 1:
-			t.Columns = mem.Make[int32](cells)
-		default:
+		if p := task - 2; p < 0 {
+			t.allocate(task, cells)
+		} else {
 			cursors[p] = make([]int, m.Cols)
 			Tally(cursors[p], m.Columns[m.Offsets[bounds[p]]:m.Offsets[bounds[p+1]]])
 		}
