@@ -169,7 +169,7 @@ func TestSignsDoNotDependOnSeedOrShape(t *testing.T) {
 	for seed := range uint64(4) {
 		for _, a := range []mat.Matrix{small(), wide, sparseOf(t, wide)} {
 			model := ok(svd.Exact{Rank: 2, Seed: seed}.Fit(t.Context(), a))
-			near(t, "V", model.V().Slice(0, 3, 0, 2).T(), mat.NewDense(2, 3, []float64{0.482553, 0.412678, 0.772554, 0.817357, 0.104800, -0.566519}), 1e-6)
+			near(t, "V", part(model.V(), 3, 0, 2).T(), mat.NewDense(2, 3, []float64{0.482553, 0.412678, 0.772554, 0.817357, 0.104800, -0.566519}), 1e-6)
 			want := mat.NewDense(4, 2, []float64{1.860337, 2.556872, 2.080463, 0.460437, 3.502894, -2.161278, 1.737660, 1.068195})
 			near(t, "vectors", model.Vectors(), want, 1e-6)
 			near(t, "projections", ok(model.Project(t.Context(), a)), want, 1e-6)

@@ -14,9 +14,14 @@ import (
 type factors struct {
 	rows, cols axis
 	values     []float64
+	residuals  []float64
+	centring   *centring // nil but for a PCA
 	shares     []float64 // of the squared norm; nil if that is unknown
 
 	u, v dense // for the rows and columns in use; u is empty after trimming
+	// placed is A·V·Σ⁻¹, which takes the place of u in the vectors of a rough fit to a
+	// wide matrix, so that they are where projection puts the rows. Elsewhere it is empty.
+	placed dense
 	// transpose is Aᵀ, kept in place of a larger v, which is Aᵀ·U·Σ⁻¹.
 	transpose *dsm.Matrix
 }
@@ -26,18 +31,10 @@ type factors struct {
 // part of f and must not be changed.
 func (f *factors) rightVectors(ctx context.Context, rows []int, lo, hi int) (dense, error) {
 	if f.transpose == nil {
-		v := f.v.ColRange(lo, hi)
 		if rows == nil {
-			return v, nil
+			return f.v.ColRange(lo, hi), nil
 		}
-		picked := linalg.NewDense[float64](len(rows), v.Cols)
-		return picked, linalg.EachRowRange(ctx, picked, func(first, end int) {
-			for i := first; i < end; i++ {
-				if rows[i] >= 0 {
-					copy(picked.Row(i), v.Row(rows[i]))
-				}
-			}
-		})
+		return pick(ctx, f.v.ColRange(lo, hi), rows)
 	}
 	t := cellsOf(f.transpose)
 	if rows != nil {
@@ -47,9 +44,22 @@ func (f *factors) rightVectors(ctx context.Context, rows []int, lo, hi int) (den
 	if err := linalg.NewSparse(t).Apply(ctx, linalg.Products[float64]{X: f.u.ColRange(lo, hi), Mid: v}); err != nil {
 		return v, err
 	}
-	return v, scaleCols(ctx, v, powers(f.values[lo:hi], -1))
+	return v, linalg.ScaleColsParallel(ctx, v, linalg.Powers(f.values[lo:hi], -1))
 }
 
+// pick copies the given rows of m. A negative row gives zeros.
+func pick(ctx context.Context, m dense, rows []int) (dense, error) {
+	picked := linalg.NewDense[float64](len(rows), m.Cols)
+	return picked, linalg.EachRowRange(ctx, picked, func(lo, hi int) {
+		for i := lo; i < hi; i++ {
+			if rows[i] >= 0 {
+				copy(picked.Row(i), m.Row(rows[i]))
+			}
+		}
+	})
+}
+
+// pickRows is pick for a sparse matrix.
 func pickRows(a csr.Matrix[float64], rows []int) csr.Matrix[float64] {
 	picked := csr.Matrix[float64]{Rows: len(rows), Cols: a.Cols, Offsets: make([]int, len(rows)+1)}
 	for i, row := range rows {
@@ -60,22 +70,6 @@ func pickRows(a csr.Matrix[float64], rows []int) csr.Matrix[float64] {
 		picked.Offsets[i+1] = len(picked.Values)
 	}
 	return picked
-}
-
-func scaleCols(ctx context.Context, m dense, factors []float64) error {
-	return linalg.EachRowRange(ctx, m, func(lo, hi int) { m.RowRange(lo, hi).ScaleCols(factors) })
-}
-
-// powers raises singular values to the power p. Zeros stay zero whatever p is,
-// since their vectors say nothing about the data.
-func powers(values []float64, p float64) []float64 {
-	raised := make([]float64, len(values))
-	for i, value := range values {
-		if value > 0 {
-			raised[i] = math.Pow(value, p)
-		}
-	}
-	return raised
 }
 
 // fixSigns makes the largest entry of each column of U positive, the first on ties.
@@ -108,8 +102,10 @@ func (f *factors) fixSigns(ctx context.Context) error {
 	for j, peak := range signs {
 		signs[j] = math.Copysign(1, peak)
 	}
-	if err := scaleCols(ctx, f.u, signs); err != nil {
-		return err
+	for _, vectors := range []dense{f.u, f.v, f.placed} {
+		if err := linalg.ScaleColsParallel(ctx, vectors, signs); err != nil {
+			return err
+		}
 	}
-	return scaleCols(ctx, f.v, signs)
+	return nil
 }

@@ -91,6 +91,11 @@ func near(t *testing.T, what string, got, want mat.Matrix, tol float64) {
 	}
 }
 
+// part returns columns lo to hi of the first rows of a.
+func part(a mat.Matrix, rows, lo, hi int) mat.Matrix {
+	return mat.DenseCopyOf(a).Slice(0, rows, lo, hi)
+}
+
 func row(values ...float64) mat.Matrix { return mat.NewDense(1, len(values), values) }
 
 func orthonormal(t *testing.T, what string, q mat.Matrix, tol float64) {
@@ -99,17 +104,25 @@ func orthonormal(t *testing.T, what string, q mat.Matrix, tol float64) {
 	near(t, what+"ᵀ"+what, times(q.T(), q), generate(k, k, func(i, j int) float64 { return float64(1 - min(1, i^j)) }), tol)
 }
 
-// verify checks everything that Exact promises, with gonum's arithmetic.
+// residuals measures the larger residual of each triplet with gonum's arithmetic.
+func residuals(a mat.Matrix, model *svd.Model) (worst []float64) {
+	a = mat.DenseCopyOf(a)
+	var left, right mat.Dense
+	left.Sub(times(a, model.V()), times(model.U(), model.Sigma()))
+	right.Sub(times(a.T(), model.U()), times(model.V(), model.Sigma()))
+	for i := range model.Rank() {
+		worst = append(worst, max(floats.Norm(mat.Col(nil, i, &left), 2), floats.Norm(mat.Col(nil, i, &right), 2)))
+	}
+	return worst
+}
+
+// verify checks everything that Exact promises.
 func verify(t *testing.T, a mat.Matrix, model *svd.Model, want []float64, tol float64) {
 	t.Helper()
-	a = mat.DenseCopyOf(a)
-	u, v, values := model.U(), model.V(), model.Values()
-	var left, right mat.Dense
-	left.Sub(times(a, v), times(u, model.Sigma()))
-	right.Sub(times(a.T(), u), times(v, model.Sigma()))
+	u, v, values, measured := model.U(), model.V(), model.Values(), residuals(a, model)
 	for i, value := range values {
 		bound := max(tol*value, 100*epsilon*values[0])
-		if r := max(floats.Norm(mat.Col(nil, i, &left), 2), floats.Norm(mat.Col(nil, i, &right), 2)); !(r <= bound) {
+		if r := measured[i]; !(r <= bound) {
 			t.Fatalf("triplet %d has σ = %g and a residual of %g, above %g", i, value, r, bound)
 		}
 		if !(math.Abs(value-want[i]) <= bound) {

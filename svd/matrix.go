@@ -15,30 +15,63 @@ import (
 // matrixInput is a matrix whose cells are at hand.
 type matrixInput struct{ a mat.Matrix }
 
-func (in matrixInput) value() interface{ Dims() (rows, cols int) } { return in.a }
+func (in matrixInput) value() shaped { return in.a }
 
-func (in matrixInput) prepare(ctx context.Context, src *source, rank int) (err error) {
+// cases are the forms that a matrix comes in. Each takes the matrix itself, or
+// its transpose if transposed is true.
+type cases struct {
+	single func(a linalg.Dense[float32], transposed bool) error
+	double func(a dense, transposed bool) error
+	sparse func(a csr.Matrix[float64], transposed bool) error
+}
+
+// visit calls the case that needs no copy of the input, if there is one.
+func (in matrixInput) visit(ctx context.Context, c cases) (err error) {
 	a, transposed := in.a, false
 	if t, ok := a.(mat.Untransposer); ok {
 		a, transposed = t.Untranspose(), true
 	}
 	switch raw := a.(type) {
 	case *dsm.Space:
-		rows, cols := raw.Dims()
-		err = prepareDense(ctx, src, linalg.Wrap(rows, cols, raw.Raw()), transposed)
+		err = c.single(denseOf(raw), transposed)
 	case mat.RawMatrixer:
-		err = prepareDense(ctx, src, dense(raw.RawMatrix()), transposed)
+		err = c.double(dense(raw.RawMatrix()), transposed)
 	default:
 		var m *dsm.Matrix
 		if m, err = dsm.AsMatrix(ctx, a); err == nil {
-			err = prepareSparse(ctx, src, cellsOf(m), transposed, rank)
+			err = c.sparse(cellsOf(m), transposed)
 		}
 	}
 	if _, bad := errors.AsType[*dsm.CellError](err); bad || errors.Is(err, linalg.ErrNotFinite) {
-		_, err = dsm.AsMatrix(ctx, in.a) // names the cell as the user sees it
+		if _, named := dsm.AsMatrix(ctx, in.a); named != nil { // names the cell as the user sees it
+			err = named
+		}
 		return fmt.Errorf("svd: %w", err)
 	}
 	return err
+}
+
+func (in matrixInput) prepare(ctx context.Context, src *source, rank int) error {
+	return in.visit(ctx, cases{
+		single: func(a linalg.Dense[float32], transposed bool) error { return prepareDense(ctx, src, a, transposed) },
+		double: func(a dense, transposed bool) error { return prepareDense(ctx, src, a, transposed) },
+		sparse: func(a csr.Matrix[float64], transposed bool) (err error) {
+			rows, cols := &src.rows, &src.cols
+			if transposed {
+				rows, cols = cols, rows
+			}
+			a, rows.used = linalg.DropEmptyRows(a, rank)
+			if a, cols.used, err = linalg.DropEmptyCols(ctx, a, rank); err != nil {
+				return err
+			}
+			return orientSparse(ctx, src, a, transposed, linalg.Wrap(1, len(a.Values), a.Values))
+		},
+	})
+}
+
+func denseOf(s *dsm.Space) linalg.Dense[float32] {
+	rows, cols := s.Dims()
+	return linalg.Wrap(rows, cols, s.Raw())
 }
 
 func cellsOf(m *dsm.Matrix) (cells csr.Matrix[float64]) {
@@ -47,7 +80,6 @@ func cellsOf(m *dsm.Matrix) (cells csr.Matrix[float64]) {
 	return cells
 }
 
-// prepareDense takes the input, or its transpose if transposed is true.
 func prepareDense[S linalg.Float](ctx context.Context, src *source, a linalg.Dense[S], transposed bool) error {
 	mantissa, unit, err := linalg.Norm(ctx, a)
 	if err != nil {
@@ -62,23 +94,19 @@ func prepareDense[S linalg.Float](ctx context.Context, src *source, a linalg.Den
 		if linalg.Epsilon[S]() == linalg.Epsilon[float32]() && single == 1 {
 			return linalg.NewScaled[float32](a, 1), nil
 		}
-		rounded := linalg.NewDense[float32](a.Rows, a.Cols)
-		src.scratch = rounded.Data
-		return linalg.NewScaled[float32](rounded, 1), linalg.EachRowRange(ctx, a, func(lo, hi int) {
-			linalg.Scale(rounded.RowRange(lo, hi), a.RowRange(lo, hi), single)
-		})
+		src.release()
+		copied, err := rounded(ctx, a, single)
+		src.scratch = copied.Data
+		return linalg.NewScaled[float32](copied, 1), err
 	}
 	return nil
 }
 
-// prepareSparse takes the input, or its transpose if transposed is true.
-func prepareSparse(ctx context.Context, src *source, a csr.Matrix[float64], transposed bool, rank int) (err error) {
-	rows, cols := &src.rows, &src.cols
-	if transposed {
-		rows, cols = cols, rows
-	}
-	a, rows.used = linalg.DropEmptyRows(a, rank)
-	if a, cols.used, err = linalg.DropEmptyCols(ctx, a, rank); err != nil {
+// orientSparse makes a the operator of src. The matrix to be decomposed, which
+// may add a term to a, has the same Frobenius norm as parts.
+func orientSparse(ctx context.Context, src *source, a csr.Matrix[float64], transposed bool, parts dense) error {
+	mantissa, unit, err := linalg.Norm(ctx, parts)
+	if err != nil {
 		return err
 	}
 	if src.flipped = transposed; a.Rows < a.Cols {
@@ -86,10 +114,6 @@ func prepareSparse(ctx context.Context, src *source, a csr.Matrix[float64], tran
 			return err
 		}
 		src.flipped = !transposed
-	}
-	mantissa, unit, err := linalg.Norm(ctx, linalg.Wrap(1, len(a.Values), a.Values))
-	if err != nil {
-		return err
 	}
 	single, double := src.rescale(mantissa, unit)
 	values := a.Values
@@ -100,7 +124,9 @@ func prepareSparse(ctx context.Context, src *source, a csr.Matrix[float64], tran
 	}
 	src.double, src.cells = linalg.NewSparse(a), &a
 	src.single = func(ctx context.Context) (_ linalg.Operator[float32], err error) {
-		src.scratch, err = linalg.ScaledCopy[float32](ctx, values, single)
+		if src.scratch == nil {
+			src.scratch, err = linalg.ScaledCopy[float32](ctx, values, single)
+		}
 		return linalg.NewSparse(csr.Matrix[float32]{Rows: a.Rows, Cols: a.Cols, Offsets: a.Offsets, Columns: a.Columns, Values: src.scratch}), err
 	}
 	return nil

@@ -31,9 +31,10 @@ var (
 
 // A view says how vectors follow from the factors: U·Σ^Power, in dimensions Skip to Rank.
 type view struct {
-	Rank  int     `json:"rank"`
-	Skip  int     `json:"skip"`
-	Power float64 `json:"power"`
+	Rank   int     `json:"rank"`
+	Skip   int     `json:"skip"`
+	Power  float64 `json:"power"`
+	Whiten bool    `json:"whiten,omitempty"` // times √(rows − 1)
 }
 
 func (v view) check(triplets int) error {
@@ -47,8 +48,6 @@ func (v view) check(triplets int) error {
 	}
 	return nil
 }
-
-func newModel(f *factors, v view) *Model { return &Model{factors: f, view: v} }
 
 // Rank returns the number of singular triplets.
 func (m *Model) Rank() int { return m.view.Rank }
@@ -65,33 +64,40 @@ func (m *Model) Explained() []float64 {
 	return slices.Clone(m.shares[:min(len(m.shares), m.view.Rank)])
 }
 
-// U returns a copy of the left singular vectors, as columns. It is nil for a trimmed model.
-func (m *Model) U() *mat.Dense {
+// Residuals returns, for each triplet, the larger of ‖A·v − σ·u‖ and ‖Aᵀ·u − σ·v‖.
+// A true singular value lies within that distance of σ, and usually far closer.
+// After [Model.Update], A is the earlier model's approximation plus the new cells.
+func (m *Model) Residuals() []float64 { return slices.Clone(m.residuals[:m.view.Rank]) }
+
+// U returns the left singular vectors, as columns. They share the model's
+// memory; use [mat.DenseCopyOf] for a matrix to change. It is nil for a trimmed model.
+func (m *Model) U() mat.Matrix {
 	if m.trimmed {
 		return nil
 	}
 	return asGonum(m.rows.expand(m.u.ColRange(0, m.view.Rank)))
 }
 
-// V returns a copy of the right singular vectors, as columns. For a wide sparse
-// matrix they are larger than the matrix itself, and are formed only by this call.
-func (m *Model) V() *mat.Dense {
+// V returns the right singular vectors, as [Model.U] does the left. For a wide
+// sparse matrix they are larger than the matrix itself, and are formed only by this call.
+func (m *Model) V() mat.Matrix {
 	v, _ := m.rightVectors(context.Background(), nil, 0, m.view.Rank) // only cancellation can fail
-	if m.transpose == nil || m.cols.used != nil {
-		v = m.cols.expand(v)
-	}
-	return asGonum(v)
+	return asGonum(m.cols.expand(v))
 }
 
 // WithRank returns the model of the leading rank triplets, without refitting.
 func (m *Model) WithRank(rank int) (*Model, error) {
-	return m.with(view{Rank: rank, Skip: m.view.Skip, Power: m.view.Power})
+	v := m.view
+	v.Rank = rank
+	return m.with(v)
 }
 
 // WithSkip returns a model whose vectors leave out the first n dimensions, which
 // often reflect frequency more than meaning. U, Σ and V stay whole.
 func (m *Model) WithSkip(n int) (*Model, error) {
-	return m.with(view{Rank: m.view.Rank, Skip: n, Power: m.view.Power})
+	v := m.view
+	v.Skip = n
+	return m.with(v)
 }
 
 // WithPower returns a model whose vectors are U·Σᵖ. A power of 1 preserves the
@@ -113,9 +119,11 @@ func (m *Model) with(v view) (*Model, error) {
 }
 
 // Trim implements [dsm.Trimmer].
-func (m *Model) Trim() dsm.Model {
+func (m *Model) Trim() dsm.Model { return m.trim() }
+
+func (m *Model) trim() *Model {
 	f := *m.factors
-	if f.rows.labels = nil; f.transpose == nil {
+	if f.rows.labels, f.placed = nil, (dense{}); f.transpose == nil {
 		f.u, f.rows.used = dense{}, nil
 	}
 	return &Model{factors: &f, view: m.view, trimmed: true}

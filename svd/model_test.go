@@ -77,11 +77,11 @@ func TestViewsOfTallAndWideModels(t *testing.T) {
 			for i, value := range full.Values()[3:15] {
 				weights.SetDiag(i, math.Pow(value, p))
 			}
-			want := times(full.U().Slice(0, rows, 3, 15), weights)
+			want := times(part(full.U(), rows, 3, 15), weights)
 			for _, m := range []*svd.Model{model, reloaded(t, model)} {
 				near(t, "vectors", m.Vectors(), want, 1e-6)
-				near(t, "column vectors", ok(m.ColumnSpace(t.Context())), times(full.V().Slice(0, cols, 3, 15), weights), 1e-6)
-				near(t, "V", m.V(), full.V().Slice(0, cols, 0, 15), 0)
+				near(t, "column vectors", ok(m.ColumnSpace(t.Context())), times(part(full.V(), cols, 3, 15), weights), 1e-6)
+				near(t, "V", m.V(), part(full.V(), cols, 0, 15), 0)
 			}
 			for _, m := range []dsm.Model{model, reloaded(t, model.Trim())} {
 				near(t, "projections", ok(m.Project(t.Context(), a)), want, 1e-6)

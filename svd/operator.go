@@ -18,13 +18,10 @@ import (
 // operatorInput is a matrix that is known by its products.
 type operatorInput struct{ a dsm.Operator }
 
-func (in operatorInput) value() interface{ Dims() (rows, cols int) } { return in.a }
+func (in operatorInput) value() shaped { return in.a }
 
 func (in operatorInput) prepare(ctx context.Context, src *source, rank int) error {
-	switch a := in.a.(type) {
-	case *dsm.Matrix:
-		return matrixInput{a}.prepare(ctx, src, rank)
-	case *dsm.Space:
+	if a, ok := builtIn(in.a); ok {
 		return matrixInput{a}.prepare(ctx, src, rank)
 	}
 	src.flipped = src.rows.size < src.cols.size
@@ -50,6 +47,17 @@ func (in operatorInput) prepare(ctx context.Context, src *source, rank int) erro
 		}
 	}
 	return nil
+}
+
+// builtIn recognises the operators that have a faster path as matrices.
+func builtIn(op dsm.Operator) (mat.Matrix, bool) {
+	switch a := op.(type) {
+	case *dsm.Matrix:
+		return a, true
+	case *dsm.Space:
+		return a, true
+	}
+	return nil, false
 }
 
 func asGonum(m dense) *mat.Dense {

@@ -9,27 +9,26 @@ import (
 )
 
 // Reconstruction returns U·Σ·Vᵀ, the best approximation of A of the model's
-// rank, with the labels of A. It computes cells as they are asked for, since all
-// of them would rarely fit in memory; [mat.DenseCopyOf] stores a small one. It
-// is nil for a trimmed model.
+// rank, with the labels of A and with the centring of a [PCA] undone. It computes
+// cells as they are asked for, since all of them would rarely fit in memory;
+// [mat.DenseCopyOf] stores a small one. It is nil for a trimmed model.
 func (m *Model) Reconstruction() dsm.Vectors {
 	if m.trimmed {
 		return nil
 	}
 	v, _ := m.rightVectors(context.Background(), nil, 0, m.view.Rank) // only cancellation can fail
-	return reconstruction{m.rows, m.cols, m.u, v, m.values[:m.view.Rank]}
+	return reconstruction{m.factors, v}
 }
 
 type reconstruction struct {
-	rows, cols axis
-	u, v       dense
-	values     []float64
+	*factors
+	right dense
 }
 
 func (r reconstruction) Dims() (rows, cols int) { return r.rows.size, r.cols.size }
 func (r reconstruction) RowLabels() *dsm.Vocab  { return r.rows.labels }
 func (r reconstruction) ColLabels() *dsm.Vocab  { return r.cols.labels }
-func (r reconstruction) T() mat.Matrix          { return reconstruction{r.cols, r.rows, r.v, r.u, r.values} }
+func (r reconstruction) T() mat.Matrix          { return mat.Transpose{Matrix: r} }
 
 func (r reconstruction) At(i, j int) (cell float64) {
 	if uint(i) >= uint(r.rows.size) {
@@ -38,13 +37,15 @@ func (r reconstruction) At(i, j int) (cell float64) {
 	if uint(j) >= uint(r.cols.size) {
 		panic(mat.ErrColAccess)
 	}
-	i, rowUsed := r.rows.find(i)
-	j, colUsed := r.cols.find(j)
-	if rowUsed && colUsed {
-		u, v := r.u.Row(i), r.v.Row(j)
-		for d, value := range r.values {
-			cell += u[d] * value * v[d]
-		}
+	if i, j = r.rows.storedAt(i), r.cols.storedAt(j); i < 0 || j < 0 {
+		return 0
+	}
+	u := r.u.Row(i)
+	for d, v := range r.right.Row(j) {
+		cell += u[d] * r.values[d] * v
+	}
+	if c := r.centring; c != nil {
+		return cell*c.divisor(j) + c.mean[j]
 	}
 	return cell
 }

@@ -1,6 +1,7 @@
 package svd
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -14,7 +15,7 @@ import (
 const kind = "svd"
 
 // Decoders returns what [dsm.LoadModel] needs to load the models of this package.
-func Decoders() dsm.Decoders { return dsm.Decoders{kind: decode} }
+func Decoders() dsm.Decoders { return dsm.Decoders{kind: decode, alignmentKind: decodeAlignment} }
 
 type recordOptions struct {
 	view
@@ -26,7 +27,8 @@ type recordOptions struct {
 // Record implements [dsm.Recorder]. Besides the vectors it holds "values", and
 // "u" and "v" in float64. Where A had empty rows or columns, "used_rows" and
 // "used_cols" list the others, which are all that "u" and "v" have rows for. A
-// wide sparse A is stored, transposed, in place of "v".
+// wide sparse A is stored, transposed, in place of "v". A PCA adds "mean" and, if
+// it scaled the columns, "deviation".
 func (m *Model) Record() (*dsm.Record, error) {
 	options, err := json.Marshal(recordOptions{m.view, m.rows.size, m.cols.size, m.trimmed})
 	if err != nil {
@@ -34,18 +36,24 @@ func (m *Model) Record() (*dsm.Record, error) {
 	}
 	r := &dsm.Record{
 		Kind: kind, Options: options, Vectors: m.Vectors(),
-		Arrays: map[string]dsm.Array{"values": dsm.NewArray(m.Values())},
+		Arrays: map[string]dsm.Array{"values": dsm.NewArray(m.Values()), "residuals": dsm.NewArray(m.Residuals())},
 		Vocabs: map[string]*dsm.Vocab{"rows": m.rows.labels, "cols": m.cols.labels},
 	}
-	if m.shares != nil {
-		r.Arrays["explained"] = dsm.NewArray(m.Explained())
+	optional := map[string][]float64{"explained": m.Explained()}
+	if c := m.centring; c != nil {
+		optional["mean"], optional["deviation"], optional["origin"] = c.mean, c.deviation, c.origin[:m.view.Rank]
+	}
+	for name, values := range optional {
+		if values != nil {
+			r.Arrays[name] = dsm.NewArray(values)
+		}
 	}
 	for name, used := range map[string][]int32{"used_rows": m.rows.used, "used_cols": m.cols.used} {
 		if used != nil {
 			r.Arrays[name] = dsm.NewArray(used)
 		}
 	}
-	for name, vectors := range map[string]dense{"u": m.u, "v": m.v} {
+	for name, vectors := range map[string]dense{"u": m.u, "v": m.v, "placed": m.placed} {
 		if vectors.Cols == 0 {
 			continue
 		}
@@ -69,23 +77,31 @@ func decode(_ context.Context, r *dsm.Record) (dsm.Model, error) {
 		return nil, err
 	}
 	f := &factors{transpose: r.Matrices["transpose"]}
-	var errs [6]error
-	f.rows, errs[0] = decodeAxis(r, "rows", o.Rows)
-	f.cols, errs[1] = decodeAxis(r, "cols", o.Cols)
-	f.values, errs[2] = dsm.ArrayOf[float64](r, "values", o.Rank)
-	if _, ok := r.Arrays["explained"]; ok {
-		f.shares, errs[3] = dsm.ArrayOf[float64](r, "explained", o.Rank)
+	d := decoder{record: r}
+	f.rows, f.cols = d.axis("rows", o.Rows), d.axis("cols", o.Cols)
+	f.values, f.residuals = d.floats("values", o.Rank), d.floats("residuals", o.Rank)
+	if d.has("explained") {
+		f.shares = d.floats("explained", o.Rank)
+	}
+	if d.has("mean") {
+		f.centring = &centring{mean: d.floats("mean", f.cols.stored()), origin: d.floats("origin", o.Rank)}
+		if d.has("deviation") {
+			f.centring.deviation = d.floats("deviation", f.cols.stored())
+		}
 	}
 	if !o.Trimmed || f.transpose != nil {
-		f.u, errs[4] = decodeVectors(r, "u", f.rows, o.Rank)
+		f.u = d.vectors("u", f.rows, o.Rank)
+	}
+	if d.has("placed") {
+		f.placed = d.vectors("placed", f.rows, o.Rank)
 	}
 	if f.transpose == nil {
-		f.v, errs[5] = decodeVectors(r, "v", f.cols, o.Rank)
+		f.v = d.vectors("v", f.cols, o.Rank)
 	} else if rows, cols := f.transpose.Dims(); rows != f.cols.stored() || cols != f.rows.stored() {
-		errs[5] = fmt.Errorf("the stored matrix is %d × %d, not %d × %d", rows, cols, f.cols.stored(), f.rows.stored())
+		return nil, fmt.Errorf("the stored matrix is %d × %d, not %d × %d", rows, cols, f.cols.stored(), f.rows.stored())
 	}
-	if err := errors.Join(errs[:]...); err != nil {
-		return nil, err
+	if d.err != nil {
+		return nil, d.err
 	}
 	if slices.Min(f.values) < 0 {
 		return nil, errors.New("a singular value is negative")
@@ -99,20 +115,33 @@ func decode(_ context.Context, r *dsm.Record) (dsm.Model, error) {
 	return m, nil
 }
 
-func decodeAxis(r *dsm.Record, name string, size int) (a axis, err error) {
-	a = axis{size: size, labels: r.Vocabs[name]}
-	if _, ok := r.Arrays["used_"+name]; ok {
-		if a.used, err = dsm.ArrayOf[int32](r, "used_"+name, -1); err != nil {
-			return a, err
-		}
-	}
-	return a, a.check(name)
+// A decoder reads the arrays of a record and keeps the first error.
+type decoder struct {
+	record *dsm.Record
+	err    error
 }
 
-func decodeVectors(r *dsm.Record, name string, along axis, rank int) (dense, error) {
-	data, err := dsm.ArrayOf[float64](r, name, along.stored(), rank)
-	if err != nil {
-		return dense{}, err
+func (d *decoder) has(name string) bool {
+	_, ok := d.record.Arrays[name]
+	return ok
+}
+
+func (d *decoder) floats(name string, shape ...int) []float64 {
+	values, err := dsm.ArrayOf[float64](d.record, name, shape...)
+	d.err = cmp.Or(d.err, err)
+	return values
+}
+
+func (d *decoder) axis(name string, size int) axis {
+	a := axis{size: size, labels: d.record.Vocabs[name]}
+	var err error
+	if d.has("used_" + name) {
+		a.used, err = dsm.ArrayOf[int32](d.record, "used_"+name, -1)
 	}
-	return linalg.Wrap(along.stored(), rank, data), nil
+	d.err = cmp.Or(d.err, err, a.check(name))
+	return a
+}
+
+func (d *decoder) vectors(name string, along axis, rank int) dense {
+	return dense{Rows: along.stored(), Cols: rank, Stride: rank, Data: d.floats(name, along.stored(), rank)}
 }

@@ -1,6 +1,7 @@
 package svd
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -9,16 +10,19 @@ import (
 
 	"github.com/semspace/semspace/dsm"
 	"github.com/semspace/semspace/internal/csr"
+	"github.com/semspace/semspace/internal/krylov"
 	"github.com/semspace/semspace/internal/linalg"
 	"github.com/semspace/semspace/internal/mem"
 )
 
 type dense = linalg.Dense[float64]
 
+type shaped interface{ Dims() (rows, cols int) }
+
 // An input is a matrix or an operator as the user gave it.
 type input interface {
 	// value returns what the user gave, which may be nil.
-	value() interface{ Dims() (rows, cols int) }
+	value() shaped
 	// prepare fills in the source, leaving it at least rank rows and columns.
 	prepare(ctx context.Context, src *source, rank int) error
 }
@@ -27,8 +31,10 @@ type input interface {
 // columns, transposed if that makes it tall, and of moderate scale.
 type source struct {
 	rows, cols axis
+	centring   *centring
 	flipped    bool
 	scale      float64 // double is this multiple of the input
+	ratio      float64 // single is this multiple of double
 	norm       float64 // the Frobenius norm of double, or -1 if that is unknown
 
 	double  linalg.Operator[float64]
@@ -37,13 +43,13 @@ type source struct {
 	scratch []float32            // behind single
 }
 
-// open checks the options that every solver has, and prepares the input.
-func open(ctx context.Context, in input, rank, skip int, power *float64) (*source, view, error) {
+// newSource takes the shape and the labels of the input.
+func newSource(in input) (*source, error) {
 	a := in.value()
 	if v := reflect.ValueOf(a); !v.IsValid() || v.Kind() == reflect.Pointer && v.IsNil() {
-		return nil, view{}, errors.New("svd: the matrix is nil")
+		return nil, errors.New("svd: the matrix is nil")
 	}
-	src := &source{scale: 1, norm: -1}
+	src := new(source)
 	src.rows.size, src.cols.size = a.Dims()
 	if labelled, ok := a.(interface {
 		RowLabels() *dsm.Vocab
@@ -51,27 +57,10 @@ func open(ctx context.Context, in input, rank, skip int, power *float64) (*sourc
 	}); ok {
 		src.rows.labels, src.cols.labels = labelled.RowLabels(), labelled.ColLabels()
 	}
-	if err := errors.Join(src.rows.check("rows"), src.cols.check("columns")); err != nil {
-		return nil, view{}, fmt.Errorf("svd: %w", err)
+	if err := cmp.Or(src.rows.check("rows"), src.cols.check("columns")); err != nil {
+		return nil, fmt.Errorf("svd: %w", err)
 	}
-	limit := min(src.rows.size, src.cols.size)
-	if rank == 0 {
-		rank = min(defaultRank, limit)
-	}
-	if rank < 0 || rank > limit {
-		return nil, view{}, fmt.Errorf("svd: rank %d is out of range: a %d × %d matrix allows 1 to %d", rank, src.rows.size, src.cols.size, limit)
-	}
-	v := view{Rank: rank, Skip: skip, Power: 1}
-	if power != nil {
-		v.Power = *power
-	}
-	if err := v.check(rank); err != nil {
-		return nil, v, err
-	}
-	if err := ctx.Err(); err != nil {
-		return nil, v, err
-	}
-	return src, v, in.prepare(ctx, src, rank)
+	return src, nil
 }
 
 func (s *source) release() { mem.Release(s.scratch) }
@@ -80,15 +69,52 @@ func (s *source) release() { mem.Release(s.scratch) }
 // bring the input within the reach of float32 and of float64 arithmetic, where
 // solvers form fourth powers; they are 1 wherever they can be, to save a copy.
 func (s *source) rescale(mantissa, unit float64) (single, double float64) {
-	single, s.scale = unit, unit
+	single, double = unit, unit
 	if 0x1p-24 <= unit && unit <= 1 {
 		single = 1
 	}
 	if 0x1p-100 <= unit && unit <= 0x1p100 {
-		s.scale = 1
+		double = 1
 	}
-	s.norm = mantissa * (s.scale / unit)
-	return single, s.scale
+	s.scale, s.ratio, s.norm = double, single/double, mantissa*(double/unit)
+	return single, double
+}
+
+// addLowRank adds left·rightᵀ to the input, whose stored rows and columns they follow.
+func (s *source) addLowRank(left, right dense) {
+	if s.flipped {
+		left, right = right, left
+	}
+	small, large := &left, &right // only the small one is copied to take the scale
+	if left.Rows > right.Rows {
+		small, large = large, small
+	}
+	*small = linalg.Convert[float64](*small)
+	linalg.Scale(*small, *small, s.scale)
+	s.double, s.cells = linalg.NewLowRank(s.double, left, right), nil
+	if plain := s.single; plain != nil {
+		s.single = func(ctx context.Context) (linalg.Operator[float32], error) {
+			a, err := plain(ctx)
+			if err != nil {
+				return nil, err
+			}
+			// Each factor alone must fit float32, whatever the scale of the other.
+			_, unit, err := linalg.Norm(ctx, *large)
+			if err != nil {
+				return nil, err
+			}
+			factor := map[*dense]float64{large: unit, small: s.ratio / unit}
+			l, errLeft := rounded(ctx, left, factor[&left])
+			r, errRight := rounded(ctx, right, factor[&right])
+			return linalg.NewLowRank(a, l, r), cmp.Or(errLeft, errRight)
+		}
+	}
+}
+
+// rounded returns factor·a in float32.
+func rounded[S linalg.Float](ctx context.Context, a linalg.Dense[S], factor float64) (linalg.Dense[float32], error) {
+	dst := linalg.NewDense[float32](a.Rows, a.Cols)
+	return dst, linalg.EachRowRange(ctx, a, func(lo, hi int) { linalg.Scale(dst.RowRange(lo, hi), a.RowRange(lo, hi), factor) })
 }
 
 // derivesV reports whether the matrix takes less room than V, which a model can
@@ -99,11 +125,35 @@ func (s *source) derivesV(rank int) bool {
 		cell*len(s.cells.Values)+element*rank*s.cells.Cols < element*rank*s.cells.Rows
 }
 
-// model states a solver's result in terms of the input.
-func (s *source) model(ctx context.Context, t linalg.Triplets, v view) (*Model, error) {
-	f := &factors{rows: s.rows, cols: s.cols, u: t.U, v: t.V}
+// guesses returns an earlier model's singular vectors on the short side of s.
+func (s *source) guesses(ctx context.Context, m *Model) (dense, error) {
+	if m == nil || m.factors == nil || s.flipped && m.trimmed {
+		return dense{}, nil
+	}
+	if !s.flipped {
+		return m.rightVectors(ctx, s.cols.within(m.cols), 0, m.view.Rank)
+	}
+	return pick(ctx, m.u.ColRange(0, m.view.Rank), s.rows.within(m.rows))
+}
+
+// place returns A·V·Σ⁻¹ for an input that was transposed for the solver.
+func (s *source) place(ctx context.Context, t linalg.Triplets) (dense, error) {
+	placed := linalg.NewDense[float64](t.V.Rows, t.V.Cols)
+	job, power := linalg.Products[float64]{Mid: t.U, Y: placed}, -1.0
+	if t.U.Cols == 0 {
+		job.X, power = t.V, -2
+	}
+	if err := s.double.Apply(ctx, job); err != nil {
+		return placed, err
+	}
+	return placed, linalg.ScaleColsParallel(ctx, placed, linalg.Powers(t.Values, power))
+}
+
+// factors states a solver's result in terms of the input.
+func (s *source) factors(r krylov.Result) (*factors, error) {
+	f := &factors{rows: s.rows, cols: s.cols, centring: s.centring, u: r.U, v: r.V}
 	if s.flipped {
-		f.u, f.v = t.V, t.U
+		f.u, f.v = r.V, r.U
 	}
 	if f.v.Cols == 0 {
 		var err error
@@ -111,8 +161,8 @@ func (s *source) model(ctx context.Context, t linalg.Triplets, v view) (*Model, 
 			return nil, err
 		}
 	}
-	for _, value := range t.Values {
-		f.values = append(f.values, value/s.scale)
+	for i, value := range r.Values {
+		f.values, f.residuals = append(f.values, value/s.scale), append(f.residuals, r.Residuals[i]/s.scale)
 		if s.norm >= 0 {
 			share := value / max(s.norm, math.SmallestNonzeroFloat64)
 			f.shares = append(f.shares, min(1, share*share))
@@ -121,9 +171,5 @@ func (s *source) model(ctx context.Context, t linalg.Triplets, v view) (*Model, 
 	if math.IsInf(f.values[0], 0) {
 		return nil, errors.New("svd: the largest singular value is beyond the range of float64; rescale the input")
 	}
-	if err := f.fixSigns(ctx); err != nil {
-		return nil, err
-	}
-	report(ctx, 1, 1)
-	return newModel(f, v), nil
+	return f, nil
 }

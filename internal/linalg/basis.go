@@ -51,6 +51,20 @@ func (b Basis[T]) Release() {
 	}
 }
 
+// Columns returns a copy of the first width columns of b.
+func (b Basis[T]) Columns(ctx context.Context, width int) (Dense[float64], error) {
+	dst := NewDense[float64](b[0].Rows, width)
+	return dst, EachRowRange(ctx, dst, func(lo, hi int) { getRows(dst.RowRange(lo, hi), b, lo) })
+}
+
+// getRows is the reverse of setRows.
+func getRows[D, T Float](rows Dense[D], b Basis[T], top int) {
+	lanes := kernel.Lanes[T]()
+	for j := 0; j < rows.Cols; j += lanes {
+		Copy(rows.ColRange(j, rows.Cols), b[j/lanes].RowRange(top, top+rows.Rows).ColRange(0, min(lanes, rows.Cols-j)))
+	}
+}
+
 // Times returns b·y, using as many columns of b as y has rows.
 func (b Basis[T]) Times(ctx context.Context, y Dense[float64]) (Dense[float64], error) {
 	dst := NewDense[float64](b[0].Rows, y.Cols)
@@ -68,9 +82,7 @@ func (b Basis[T]) times(ctx context.Context, y Dense[float64], emit func(top int
 	scratch := make([][2]Buffer[T], parallel.Workers(ctx))
 	return parallel.Range(ctx, b[0].Rows, chunkRows, func(worker, lo, hi int) error {
 		in, out := scratch[worker][0].Dense(hi-lo, RoundUp(y.Rows, lanes)), scratch[worker][1].Dense(hi-lo, y.Cols)
-		for j := 0; j < y.Rows; j += lanes {
-			Copy(in.ColRange(j, j+lanes), b[j/lanes].RowRange(lo, hi))
-		}
+		getRows(in, b, lo)
 		p.Mul(out, in)
 		emit(lo, out)
 		return nil

@@ -11,13 +11,14 @@ import (
 )
 
 // DropEmptyRows returns a without its empty rows, but for the first few if fewer
-// than least would be left, and the rows kept. The list is nil if all are.
+// than least would be left, and the rows kept. The list is nil if all are, as they
+// are when few are empty.
 func DropEmptyRows(a csr.Matrix[float64], least int) (csr.Matrix[float64], []int32) {
 	spare := least
 	for i := range a.Rows {
 		spare -= min(1, a.Offsets[i+1]-a.Offsets[i])
 	}
-	if max(least, least-spare) == a.Rows {
+	if !worthDropping(max(least, least-spare), a.Rows) {
 		return a, nil
 	}
 	kept, offsets := []int32{}, []int{0}
@@ -48,7 +49,7 @@ func DropEmptyCols(ctx context.Context, a csr.Matrix[float64], least int) (csr.M
 		kept = padded(usedColumns(a), least)
 		renumber = ranks(kept, a.Cols)
 	}
-	if len(kept) == a.Cols {
+	if !worthDropping(len(kept), a.Cols) {
 		return a, nil, nil
 	}
 	old := a.Columns
@@ -60,6 +61,9 @@ func DropEmptyCols(ctx context.Context, a csr.Matrix[float64], least int) (csr.M
 		return nil
 	})
 }
+
+// worthDropping weighs the rows or columns saved against renumbering the others.
+func worthDropping(kept, all int) bool { return all-kept > all/8 }
 
 // usedColumns stops looking once it has seen them all, which is usually soon.
 func usedColumns(a csr.Matrix[float64]) []int32 {

@@ -147,6 +147,11 @@ func CopyParallel[D, S Float](ctx context.Context, dst Dense[D], src Dense[S]) e
 	return EachRowRange(ctx, src, func(lo, hi int) { Copy(dst.RowRange(lo, hi), src.RowRange(lo, hi)) })
 }
 
+// ScaleColsParallel is [Dense.ScaleCols] on all workers.
+func ScaleColsParallel[T Float](ctx context.Context, m Dense[T], factors []T) error {
+	return EachRowRange(ctx, m, func(lo, hi int) { m.RowRange(lo, hi).ScaleCols(factors) })
+}
+
 // A Buffer is scratch space that grows to the largest size asked of it.
 type Buffer[T Float] struct{ data []T }
 

@@ -99,6 +99,21 @@ func (o *Orthogonalizer[T]) Extend(ctx context.Context, q Basis[T], w Dense[T], 
 	return co, errors.New("no direction is left that is orthogonal to the basis")
 }
 
+// Orthonormalize makes the first width columns of b orthonormal; the others must
+// be zero. It returns the block upper triangular r for which the old b is b·r.
+func (o *Orthogonalizer[T]) Orthonormalize(ctx context.Context, b Basis[T], width int) (Dense[float64], error) {
+	r, lanes := NewDense[float64](width, width), kernel.Lanes[T]()
+	for i, block := range b {
+		end := min(width, (i+1)*lanes)
+		co, err := o.Extend(ctx, b[:i], block, end-i*lanes, 0)
+		if err != nil {
+			return r, err
+		}
+		co.CopyTo(r.ColRange(i*lanes, end))
+	}
+	return r, nil
+}
+
 // replaceLost draws new columns for those that hold nothing but rounding errors.
 func (o *Orthogonalizer[T]) replaceLost(w Dense[T], r Dense[float64], negligible float64, weak []bool) {
 	for j := range r.Rows {

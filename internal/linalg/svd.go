@@ -15,6 +15,18 @@ type Triplets struct {
 	U, V   Dense[float64]
 }
 
+// Powers raises singular values to the power p. Zeros stay zero whatever p is,
+// since their vectors say nothing about the data.
+func Powers(values []float64, p float64) []float64 {
+	raised := make([]float64, len(values))
+	for i, value := range values {
+		if value > 0 {
+			raised[i] = math.Pow(value, p)
+		}
+	}
+	return raised
+}
+
 // SVD returns the k leading singular triplets of a, which must have at least as
 // many rows as columns and a moderate scale. Both residuals of each are a small
 // multiple of ε·σ₁, and the vectors are orthonormal, also where σ is zero.
@@ -36,24 +48,12 @@ func SVD(ctx context.Context, a Dense[float64], k int) (Triplets, error) {
 	return t, err
 }
 
-// QR factors a tall matrix into an orthonormal basis and a square matrix, which
-// is block upper triangular.
-func QR[T Float](ctx context.Context, a Dense[T]) (Basis[T], Dense[float64], error) {
-	r := NewDense[float64](a.Cols, a.Cols)
-	q, err := ToBasis[T](ctx, a)
-	if err != nil {
-		return nil, r, err
+// QR factors a tall matrix into an orthonormal basis and a square matrix.
+func QR[T Float](ctx context.Context, a Dense[T]) (q Basis[T], r Dense[float64], err error) {
+	if q, err = ToBasis[T](ctx, a); err == nil {
+		r, err = NewOrthogonalizer[T](0).Orthonormalize(ctx, q, a.Cols)
 	}
-	o, lanes := NewOrthogonalizer[T](0), kernel.Lanes[T]()
-	for i, block := range q {
-		width := min(lanes, a.Cols-i*lanes)
-		co, err := o.Extend(ctx, q[:i], block, width, 0)
-		if err != nil {
-			return nil, r, err
-		}
-		co.CopyTo(r.ColRange(i*lanes, i*lanes+width))
-	}
-	return q, r, nil
+	return q, r, err
 }
 
 // zeroBelow is the size, relative to σ₁, below which a singular value cannot be

@@ -1,4 +1,4 @@
-package lanczos
+package krylov
 
 import (
 	"context"
@@ -19,7 +19,9 @@ func iterate[T linalg.Float](ctx context.Context, s *solver, op linalg.Operator[
 	capacity := min(s.capacity(lanes), (s.cols-len(found.values))/lanes-1)
 	pr := newProcess(s, op, locked, capacity)
 	defer pr.release()
-	if err := pr.start(ctx); err != nil {
+	guesses := s.Start
+	s.Start = dense{} // later runs are there to find what earlier ones missed
+	if err := pr.start(ctx, guesses); err != nil {
 		return pairs{}, err
 	}
 	keep := min(linalg.RoundUp(s.Rank+(capacity*lanes-s.Rank)/3, lanes), (capacity-1)*lanes)

@@ -1,4 +1,4 @@
-package lanczos
+package krylov
 
 import (
 	"context"
@@ -37,16 +37,34 @@ func newProcess[T linalg.Float](s *solver, op linalg.Operator[T], locked linalg.
 		op: op, ortho: linalg.NewOrthogonalizer[T](s.Seed + s.runs<<48),
 		locked: locked, p: linalg.NewDense[float64](size, size),
 	}
-	pr.v, pr.own = linalg.NewBasis[T](s.cols, capacity+1, s.room.Left.Data, s.room.Image.Data)
+	pr.v, pr.own = linalg.NewBasis[T](s.cols, capacity+1, s.room.left.Data, s.room.image.Data)
 	if s.method == twoSided {
 		pr.u, _ = linalg.NewBasis[T](s.rows, capacity)
 	}
 	return pr
 }
 
-// start draws the first block.
-func (pr *process[T]) start(ctx context.Context) error {
-	pr.ortho.Randomize(pr.v[0])
+// start draws the first block. If there are guesses at the wanted vectors, most
+// of its columns are mixtures of them. A tenth of noise in those, and some purely
+// random columns, keep the iteration from ending before it has seen a larger
+// value of which the guesses know nothing.
+func (pr *process[T]) start(ctx context.Context, guesses dense) error {
+	first := pr.v[0]
+	pr.ortho.Randomize(first)
+	if guesses.Cols > 0 {
+		mixture := linalg.NewDense[float64](guesses.Cols, min(guesses.Cols, first.Cols*3/4))
+		linalg.NewOrthogonalizer[float64](0).Randomize(mixture)
+		linalg.Scale(mixture, mixture, 10*math.Sqrt(float64(first.Rows)/float64(guesses.Cols)))
+		mixed, err := linalg.Product(ctx, guesses, mixture)
+		if err != nil {
+			return err
+		}
+		for i := range mixed.Rows {
+			for j, x := range mixed.Row(i) {
+				first.Row(i)[j] += T(x)
+			}
+		}
+	}
 	_, err := pr.ortho.Extend(ctx, pr.locked, pr.v[0], pr.v[0].Cols, 0)
 	return err
 }

@@ -1,4 +1,4 @@
-package lanczos
+package krylov
 
 import (
 	"context"
@@ -12,22 +12,22 @@ import (
 type pairs struct {
 	values    []float64
 	vectors   linalg.Dense[float64]
-	residuals []float64 // estimated
+	residuals []float64 // estimated; nil if they are not known
 }
 
 // leadingSpan iterates, and then again outside what it has found, for as long
 // as a value above the k-th may have more copies than a block can see.
-func leadingSpan[T linalg.Float](ctx context.Context, s *solver, op linalg.Operator[T]) (linalg.Dense[float64], error) {
+func leadingSpan[T linalg.Float](ctx context.Context, s *solver, op linalg.Operator[T]) (pairs, error) {
 	var found pairs
 	for {
 		fresh, err := iterate(ctx, s, op, found)
 		if err != nil {
-			return linalg.Dense[float64]{}, err
+			return pairs{}, err
 		}
 		found = merge(found, fresh, s.Rank)
 		last := found.values[s.Rank-1]
-		if !fresh.crowded(kernel.Lanes[T](), last+bound(s.Tol, last, found.values[0])/2, linalg.Epsilon[T]()) {
-			return found.vectors, nil
+		if !crowded[T](fresh, last+bound(s.Tol, last, found.values[0])/2, s.Approximate) {
+			return found, nil
 		}
 	}
 }
@@ -38,11 +38,17 @@ func leadingSpan[T linalg.Float](ctx context.Context, s *solver, op linalg.Opera
 // If one vector too many lies in such a cluster, a few of those that were found
 // may stand apart from it by much more than their residuals; it is very unlikely
 // that four do. So three fewer than a block already count as a crowd.
-func (p pairs) crowded(block int, floor, epsilon float64) bool {
-	crowd := block - 3
+//
+// The loose residuals of an approximate solution would see a crowd in any dense
+// spectrum, so there only values that agree to three digits count.
+func crowded[T linalg.Float](p pairs, floor float64, approximate bool) bool {
+	crowd, epsilon := kernel.Lanes[T]()-3, linalg.Epsilon[T]()
 	for i := 0; i+crowd <= len(p.values) && p.values[i] > floor; i++ {
-		rounding := epsilon * p.values[0] * min(p.values[0]/p.values[i], 1/epsilon)
-		if p.values[i]-p.values[i+crowd-1] <= 8*(slices.Max(p.residuals[i:i+crowd])+rounding) {
+		doubt := slices.Max(p.residuals[i:i+crowd]) + epsilon*p.values[0]*min(p.values[0]/p.values[i], 1/epsilon)
+		if approximate {
+			doubt = min(doubt, 1e-4*p.values[i])
+		}
+		if p.values[i]-p.values[i+crowd-1] <= 8*doubt {
 			return true
 		}
 	}

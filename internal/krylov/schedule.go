@@ -1,4 +1,4 @@
-package lanczos
+package krylov
 
 // A schedule decides when to test for convergence. A test costs the cube of the
 // size of the basis, which at high ranks is that of many steps, so the next one

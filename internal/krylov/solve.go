@@ -1,4 +1,4 @@
-// Package lanczos finds the leading singular triplets of an operator.
+// Package krylov finds the leading singular triplets of an operator.
 //
 // The method is block Lanczos with full reorthogonalisation and thick restarts
 // (Wu and Simon, 2000; for the two-sided form, Baglama and Reichel, 2006). It
@@ -15,13 +15,18 @@
 // the spread of the spectrum. Where that is too coarse the solver moves to
 // float64, and then to the Golub–Kahan process on A and Aᵀ in turn. It sees this
 // coming from its first estimates, and stage 3 catches what it does not.
-package lanczos
+//
+// For an approximate answer stage 3 only reports, and subspace iteration
+// (sketch.go) may stand in for stage 1.
+package krylov
 
 import (
 	"context"
 	"errors"
 	"fmt"
 	"math"
+
+	"gonum.org/v1/gonum/floats"
 
 	"github.com/semspace/semspace/internal/linalg"
 )
@@ -33,17 +38,31 @@ var ErrNotConverged = errors.New("the iteration did not converge")
 // singular value that is not far from 1, and what to find of it.
 type Problem struct {
 	Double linalg.Operator[float64]
-	// Single returns A, or any multiple of it, in float32. It may be nil.
+	// Single returns Ratio·A in float32. It may be nil.
 	Single func(context.Context) (linalg.Operator[float32], error)
+	Ratio  float64
 
 	Rank        int
 	Tol         float64
 	MaxRestarts int
 	Seed        uint64
+	// Approximate makes Tol an aim, which the result need not be verified to meet.
+	Approximate bool
+	// Sketch replaces Lanczos by a fixed amount of subspace iteration. It needs Approximate.
+	Sketch *Sketch
+	// Start may hold columns that are close to the right singular vectors.
+	Start dense
 	// SkipU allows a result without U, if U = A·V·Σ⁻¹ holds to working precision.
 	SkipU bool
 	// Progress receives the number of vectors multiplied, and an estimate of their total.
 	Progress func(done, total int)
+}
+
+// A Result is the leading triplets, with the larger of the two residuals of each:
+// ‖A·v − σ·u‖ and ‖Aᵀ·u − σ·v‖.
+type Result struct {
+	linalg.Triplets
+	Residuals []float64
 }
 
 // bound is the residual allowed for a singular value.
@@ -51,45 +70,9 @@ func bound(tol, value, largest float64) float64 {
 	return max(tol*value, 100*linalg.Epsilon[float64]()*largest)
 }
 
-// A method is a choice between speed and the spread σ₁/σₖ that it can resolve.
-type method int
-
-const (
-	gramSingle method = iota
-	gramDouble
-	twoSided
-)
-
-func (m method) resolves(spread, tol float64) bool {
-	switch m {
-	case gramSingle:
-		return linalg.Epsilon[float32]()*(spread*spread/4+32) <= tol
-	case gramDouble:
-		const mostSkew = 1e-7 // of the vectors of U, whose errors grow with the square too
-		return linalg.Epsilon[float64]()*(8*spread*spread+256) <= min(tol, mostSkew)
-	}
-	return true
-}
-
-// spreadError abandons a method that is too coarse for the spectrum.
-type spreadError struct{ spread float64 }
-
-func (e spreadError) Error() string { return fmt.Sprintf("σ₁/σₖ is about %.3g", e.spread) }
-
-func (m method) check(largest, least, tol float64) error {
-	spread := math.Inf(1)
-	if least > 0 {
-		spread = largest / least
-	}
-	if !m.resolves(spread, tol) {
-		return spreadError{spread}
-	}
-	return nil
-}
-
-// Solve returns the leading triplets. Both residuals of each, ‖A·v − σ·u‖ and
-// ‖Aᵀ·u − σ·v‖, are at most max(Tol·σ, 100·ε·σ₁).
-func Solve(ctx context.Context, p Problem) (linalg.Triplets, error) {
+// Solve returns the leading triplets. Unless the problem is approximate, every
+// residual is at most max(Tol·σ, 100·ε·σ₁).
+func Solve(ctx context.Context, p Problem) (Result, error) {
 	const (
 		firstMargin = 0.8 // of the bound, leaving room for rounding
 		mostMisses  = 4
@@ -101,20 +84,34 @@ func Solve(ctx context.Context, p Problem) (linalg.Triplets, error) {
 		for !s.method.resolves(spread, p.Tol) {
 			s.method++
 		}
-		t, excess, err := s.attempt(ctx)
+		r, err := s.attempt(ctx)
 		if coarse, ok := errors.AsType[spreadError](err); ok {
 			spread = coarse.spread
 			continue
 		}
-		if err != nil || excess <= 1 {
-			return t, err
+		if err != nil {
+			return Result{}, err
+		}
+		excess := r.excess(p.Tol)
+		if excess <= 1 || p.Approximate && !math.IsNaN(excess) {
+			return r, nil
 		}
 		if misses++; misses == mostMisses || s.method == twoSided && s.direct() {
-			return linalg.Triplets{}, fmt.Errorf("%w: a residual stays at %.3g times its bound", ErrNotConverged, excess)
+			return Result{}, fmt.Errorf("%w: a residual stays at %.3g times its bound", ErrNotConverged, excess)
 		}
-		t.V.Release()
+		r.V.Release()
 		s.method, s.margin = min(s.method+1, twoSided), s.margin/8
 	}
+}
+
+// excess returns the largest ratio of a residual to its bound.
+func (r Result) excess(tol float64) (worst float64) {
+	for i, residual := range r.Residuals {
+		if residual != 0 {
+			worst = max(worst, residual/bound(tol, r.Values[i], r.Values[0]))
+		}
+	}
+	return worst
 }
 
 // solver is the state that outlasts one attempt at a problem.
@@ -123,18 +120,26 @@ type solver struct {
 	rows, cols int
 	method     method
 	margin     float64 // the share of the bound that estimated residuals must meet
-	room       Room
+	room       room
 	runs       uint64
 	multiplied int
 }
 
+// width returns the number of columns in the span that stage 1 finds.
+func (s *solver) width() int {
+	if s.Sketch != nil {
+		return s.Rank + min(s.Sketch.Oversample, s.cols-s.Rank)
+	}
+	return s.Rank
+}
+
 // direct reports whether a Krylov basis would be about as large as the whole space.
-func (s *solver) direct() bool { return s.cols <= 3*s.Rank+96 }
+func (s *solver) direct() bool { return s.Sketch == nil && s.cols <= 3*s.Rank+96 }
 
 func (s *solver) firstMethod() method {
 	const small = 1 << 15 // cells, for which full accuracy costs next to nothing
 	switch {
-	case s.direct() && s.rows <= small/s.cols:
+	case s.rows <= small/s.cols && (s.direct() || s.Sketch != nil):
 		return twoSided
 	case s.direct() || s.Single == nil:
 		return gramDouble
@@ -142,40 +147,32 @@ func (s *solver) firstMethod() method {
 	return gramSingle
 }
 
-// attempt also returns the largest ratio of a residual to its bound.
-func (s *solver) attempt(ctx context.Context) (t linalg.Triplets, excess float64, err error) {
+func (s *solver) attempt(ctx context.Context) (Result, error) {
 	if s.method == twoSided {
-		s.room.Left.Release()
-		s.room = Room{}
-	} else if s.room.Image.Cols == 0 {
-		s.room = NewRoom(s.Double, s.Rank, s.SkipU)
+		s.room.left.Release()
+		s.room = room{}
+	} else if s.room.image.Cols == 0 {
+		s.room = newRoom(s.rows, s.cols, s.width(), s.SkipU)
 	}
 	span, err := s.findSpan(ctx)
+	switch {
+	case err != nil:
+		return Result{}, err
+	case s.method == twoSided:
+		return fromProduct(ctx, s.Double, span.vectors, s.Rank)
+	case s.Approximate && span.residuals != nil:
+		return fromRitz(ctx, s.Double, span, s.room)
+	}
+	r, err := fromGram(ctx, s.Double, span.vectors, s.Rank, s.room)
 	if err != nil {
-		return t, 0, err
+		return r, err
 	}
-	var residuals []float64
-	if s.method == twoSided {
-		if t, err = FromProduct(ctx, s.Double, span, s.Rank); err == nil {
-			residuals, err = Residuals(ctx, s.Double, t)
-		}
-	} else if t, residuals, err = FromGram(ctx, s.Double, span, s.Rank, s.room); err == nil {
-		err = gramDouble.check(t.Values[0], t.Values[s.Rank-1], s.Tol)
-	}
-	if err != nil {
-		return linalg.Triplets{}, 0, err
-	}
-	for i, r := range residuals {
-		if r != 0 {
-			excess = max(excess, r/bound(s.Tol, t.Values[i], t.Values[0]))
-		}
-	}
-	return t, excess, nil
+	return r, gramDouble.check(r.Values[0], r.Values[s.Rank-1], s.Tol)
 }
 
-// findSpan returns columns whose span holds the wanted right singular vectors.
-// No columns stand for the whole space.
-func (s *solver) findSpan(ctx context.Context) (span linalg.Dense[float64], err error) {
+// findSpan returns vectors whose span holds the wanted right singular vectors.
+// No vectors stand for the whole space.
+func (s *solver) findSpan(ctx context.Context) (span pairs, err error) {
 	switch {
 	case s.direct() && s.method == twoSided:
 		return span, nil
@@ -188,15 +185,25 @@ func (s *solver) findSpan(ctx context.Context) (span linalg.Dense[float64], err 
 		if err != nil {
 			return span, err
 		}
-		return vectors, s.method.check(root(squares[0]), root(squares[s.Rank-1]), s.Tol)
+		return pairs{vectors: vectors}, s.method.check(root(squares[0]), root(squares[s.Rank-1]), s.Tol)
 	case s.method == gramSingle:
 		op, err := s.Single(ctx)
 		if err != nil {
 			return span, err
 		}
-		return leadingSpan(ctx, s, op)
+		span, err = iterateIn(ctx, s, op)
+		floats.Scale(1/s.Ratio, span.values)
+		floats.Scale(1/s.Ratio, span.residuals)
+		return span, err
 	}
-	return leadingSpan(ctx, s, s.Double)
+	return iterateIn(ctx, s, s.Double)
+}
+
+func iterateIn[T linalg.Float](ctx context.Context, s *solver, op linalg.Operator[T]) (pairs, error) {
+	if s.Sketch != nil {
+		return sketchSpan(ctx, s, op)
+	}
+	return leadingSpan(ctx, s, op)
 }
 
 // root returns the singular value of an eigenvalue of AᵀA, which rounding may have made negative.

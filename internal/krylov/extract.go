@@ -1,68 +1,79 @@
-package lanczos
+package krylov
 
 import (
 	"context"
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/semspace/semspace/internal/linalg"
 )
 
 type dense = linalg.Dense[float64]
 
-// Room is the memory that [FromGram] works in. Until then it can hold a basis,
+// room is the memory that extraction works in. Until then it can hold a basis,
 // which saves the system from clearing as many fresh pages again.
-type Room struct {
-	Left  dense // for A·V, and then U; it may be empty, to go without U
-	Image dense // for AᵀA·V
+type room struct {
+	left  dense // for A·V, and then U; it may be empty, to go without U
+	image dense // for AᵀA·V
 }
 
-// NewRoom returns the room for a span of the given width.
-func NewRoom(op linalg.Operator[float64], width int, skipU bool) (r Room) {
-	rows, cols := op.Dims()
-	if r.Image = linalg.NewDense[float64](cols, width); !skipU {
-		r.Left = linalg.NewDense[float64](rows, width)
+func newRoom(rows, cols, width int, skipU bool) (r room) {
+	if r.image = linalg.NewDense[float64](cols, width); !skipU {
+		r.left = linalg.NewDense[float64](rows, width)
 	}
 	return r
 }
 
-// FromGram returns the k best triplets whose right vectors lie in the span of v,
-// and their residuals ‖Aᵀ·u − σ·v‖, in one pass over A. The other residual is
+// fromGram returns the k best triplets whose right vectors lie in the span of v,
+// in one pass over A. It measures the residuals ‖Aᵀ·u − σ·v‖; the others are
 // zero, since u is defined as A·v/σ. It works through VᵀAᵀAV, so σ₁/σₖ must be
 // moderate. The columns of v must be nearly orthonormal, and are overwritten.
-func FromGram(ctx context.Context, op linalg.Operator[float64], v dense, k int, room Room) (t linalg.Triplets, residuals []float64, err error) {
-	job := linalg.Products[float64]{X: v, Mid: room.Left, Y: room.Image}
-	defer job.Y.Release()
-	if err := op.Apply(ctx, job); err != nil {
-		return t, nil, err
+func fromGram(ctx context.Context, op linalg.Operator[float64], v dense, k int, in room) (r Result, err error) {
+	defer in.image.Release()
+	if err := op.Apply(ctx, linalg.Products[float64]{X: v, Mid: in.left, Y: in.image}); err != nil {
+		return r, err
 	}
-	clearUnreached(v, job.Y)
-	squares, rotation, err := rayleighRitz(ctx, v, job.Y, k)
+	clearUnreached(v, in.image)
+	squares, rotation, err := rayleighRitz(ctx, v, in.image, k)
 	if err != nil {
-		return t, nil, err
+		return r, err
 	}
-	if t.V, err = linalg.MulInPlace(ctx, v, rotation); err != nil {
-		return t, nil, err
+	if r.V, err = linalg.MulInPlace(ctx, v, rotation); err != nil {
+		return r, err
 	}
-	image, err := linalg.MulInPlace(ctx, job.Y, rotation)
+	image, err := linalg.MulInPlace(ctx, in.image, rotation)
 	if err != nil {
-		return t, nil, err
+		return r, err
 	}
-	if residuals, err = distances(ctx, image, t.V, squares); err != nil {
-		return t, nil, err
+	if r.Residuals, err = distances(ctx, image, r.V, squares); err != nil {
+		return r, err
 	}
-	inverses := make([]float64, k)
-	for i, square := range squares {
-		if t.Values = append(t.Values, root(square)); square > 0 {
-			inverses[i] = 1 / root(square)
-		}
-		residuals[i] *= inverses[i]
+	for _, square := range squares {
+		r.Values = append(r.Values, root(square))
 	}
-	if job.Mid.Cols > 0 {
+	inverses := linalg.Powers(r.Values, -1)
+	floats.Mul(r.Residuals, inverses)
+	if in.left.Cols > 0 {
 		rotation.ScaleCols(inverses)
-		t.U, err = linalg.MulInPlace(ctx, job.Mid, rotation)
+		r.U, err = linalg.MulInPlace(ctx, in.left, rotation)
 	}
-	return t, residuals, err
+	return r, err
+}
+
+// fromRitz takes Lanczos at its word and only adds U = A·V·Σ⁻¹. The vectors are
+// then orthonormal to the precision of the iteration.
+func fromRitz(ctx context.Context, op linalg.Operator[float64], found pairs, in room) (Result, error) {
+	in.image.Release()
+	r := Result{linalg.Triplets{Values: found.values, U: in.left, V: found.vectors}, found.residuals}
+	if r.U.Cols == 0 {
+		return r, nil
+	}
+	if err := op.Apply(ctx, linalg.Products[float64]{X: r.V, Mid: r.U}); err != nil {
+		return r, err
+	}
+	return r, linalg.ScaleColsParallel(ctx, r.U, linalg.Powers(r.Values, -1))
 }
 
 // rayleighRitz returns the k largest Ritz values of a symmetric operator that
@@ -113,9 +124,16 @@ func addToDiagonal(m dense, x float64) {
 	}
 }
 
-// FromProduct is [FromGram] for any spectrum, by an SVD of A·V. If v has no
-// columns it stands for the whole space.
-func FromProduct(ctx context.Context, op linalg.Operator[float64], v dense, k int) (t linalg.Triplets, err error) {
+// fromProduct is [fromGram] for any spectrum, by an SVD of A·V, and measures both
+// residuals. If v has no columns it stands for the whole space.
+func fromProduct(ctx context.Context, op linalg.Operator[float64], v dense, k int) (r Result, err error) {
+	if r.Triplets, err = productSVD(ctx, op, v, k); err == nil {
+		r.Residuals, err = residuals(ctx, op, r.Triplets)
+	}
+	return r, err
+}
+
+func productSVD(ctx context.Context, op linalg.Operator[float64], v dense, k int) (t linalg.Triplets, err error) {
 	rows, cols := op.Dims()
 	whole := v.Cols == 0
 	if whole {
@@ -140,9 +158,9 @@ func FromProduct(ctx context.Context, op linalg.Operator[float64], v dense, k in
 	return t, err
 }
 
-// Residuals returns the larger of ‖A·v − σ·u‖ and ‖Aᵀ·u − σ·v‖ for each triplet,
+// residuals returns the larger of ‖A·v − σ·u‖ and ‖Aᵀ·u − σ·v‖ for each triplet,
 // after [clearUnreached].
-func Residuals(ctx context.Context, op linalg.Operator[float64], t linalg.Triplets) ([]float64, error) {
+func residuals(ctx context.Context, op linalg.Operator[float64], t linalg.Triplets) ([]float64, error) {
 	k := len(t.Values)
 	worst := make([]float64, k)
 	sound := 0 // triplets whose vectors owe nothing to the null space
@@ -161,12 +179,12 @@ func Residuals(ctx context.Context, op linalg.Operator[float64], t linalg.Triple
 			return nil, err
 		}
 		clearUnreached(side.vectors.ColRange(0, sound), side.image)
-		residuals, err := distances(ctx, side.image, side.vectors, t.Values)
+		lengths, err := distances(ctx, side.image, side.vectors, t.Values)
 		if err != nil {
 			return nil, err
 		}
 		side.image.Release()
-		for i, r := range residuals {
+		for i, r := range lengths {
 			worst[i] = max(worst[i], r)
 		}
 	}
