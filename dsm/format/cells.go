@@ -60,10 +60,57 @@ func (c *cells) matrix(ctx context.Context, rows, cols int) (*dsm.Matrix, error)
 			return fromColumns(ctx, rows, cols, offsets, c.rows, c.values)
 		}
 	}
-	if err := ctx.Err(); err != nil {
+	// Grouping by column and transposing sorts the rows faster than comparisons do.
+	// Cells that start in order, as those of a symmetric file do, seldom need it.
+	start := min(len(c.values), 256)
+	if cols <= len(c.values) && !slices.IsSorted(c.rows[:start]) && !slices.IsSorted(c.cols[:start]) {
+		t, err := groupCells(ctx, cols, c.cols, c.rows, c.values)
+		if err != nil {
+			return nil, err
+		}
+		return fromColumns(ctx, rows, cols, t.Offsets, t.Columns, t.Values)
+	}
+	m, err := groupCells(ctx, rows, c.rows, c.cols, c.values)
+	if err != nil {
 		return nil, err
 	}
-	return dsm.FromTriplets(rows, cols, c.rows, c.cols, c.values)
+	return dsm.NewMatrix(rows, cols, m.Offsets, m.Columns, m.Values)
+}
+
+// groupCells gathers the cells of each of n keys, keeping their order, and uses
+// them up. Each worker reads all the keys and moves those of its own range.
+func groupCells(ctx context.Context, n int, keys, others []int32, values []float64) (csr.Matrix[float64], error) {
+	defer mem.Release(others)
+	defer mem.Release(values)
+	offsets := make([]int, n+1)
+	for _, key := range keys {
+		offsets[key+1]++
+	}
+	for key := range n {
+		offsets[key+1] += offsets[key]
+	}
+	m := csr.Matrix[float64]{Offsets: offsets, Columns: mem.Make[int32](len(keys)), Values: mem.Make[float64](len(keys))}
+	bounds := csr.Split(offsets, max(csr.Grain, (len(keys)+n)/parallel.Workers(ctx)+1))
+	return m, parallel.Spans(ctx, bounds, func(_, lo, hi int) error {
+		cursors := slices.Clone(offsets[lo:hi])
+		var own [1024]int32 // picked out first, without a branch that shuffled keys would mispredict
+		for at := 0; at < len(keys) && ctx.Err() == nil; at += len(own) {
+			found := 0
+			for k, key := range keys[at:min(at+len(own), len(keys))] {
+				own[found] = int32(k)
+				if uint(int(key)-lo) < uint(len(cursors)) {
+					found++
+				}
+			}
+			for _, k := range own[:found] {
+				from := at + int(k)
+				cursor := &cursors[int(keys[from])-lo]
+				m.Columns[*cursor], m.Values[*cursor] = others[from], values[from]
+				*cursor++
+			}
+		}
+		return ctx.Err()
+	})
 }
 
 // offsetsOf returns where the run of each of n keys starts, or nil if the keys

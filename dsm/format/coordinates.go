@@ -53,9 +53,7 @@ func readCoordinates(ctx context.Context, s *source, layout coordinateLayout) (d
 
 func (l coordinateLayout) parse(c *cells, s *scanner) (entries int, err error) {
 	for {
-		if !l.pattern {
-			l.parsePlainLines(c, s)
-		}
+		l.parsePlainLines(c, s)
 		if !s.nextField() {
 			break
 		}
@@ -80,7 +78,10 @@ func (l coordinateLayout) parse(c *cells, s *scanner) (entries int, err error) {
 func (l coordinateLayout) parsePlainLines(c *cells, s *scanner) {
 	n, room := len(c.values), min(cap(c.rows), cap(c.cols), cap(c.values))
 	rows, cols, values := c.rows[:room], c.cols[:room], c.values[:room]
-	text := s.text[s.at:]
+	text, afterColumn := s.text[s.at:], byte(' ')
+	if l.pattern {
+		afterColumn = '\n'
+	}
 	// A row that starts with the bytes of the one before need not be parsed again.
 	var i, rowSize int
 	var rowText, rowMask uint64 = 1, 0
@@ -94,11 +95,15 @@ func (l coordinateLayout) parsePlainLines(c *cells, s *scanner) {
 		}
 		line := text[rowSize&7+1:]
 		j, size := decimal.ShortUint(binary.LittleEndian.Uint64(line))
-		if uint(j-1) >= uint(l.cols) || line[size] != ' ' {
+		if uint(j-1) >= uint(l.cols) || line[size] != afterColumn {
 			break
 		}
+		if l.pattern {
+			rows[n], cols[n], values[n], text = int32(i-1), int32(j-1), 1, line[size+1:]
+			continue
+		}
 		line = line[size+1:]
-		v := 0.0
+		var v float64
 		if count, digits := decimal.ShortUint(binary.LittleEndian.Uint64(line)); line[digits&7] == '\n' {
 			v, size = float64(count), digits
 		} else {
@@ -121,8 +126,9 @@ func (l coordinateLayout) parseLine(c *cells, s *scanner) error {
 	if err != nil {
 		return err
 	}
-	v, ok := 1.0, true
+	v := 1.0
 	if !l.pattern {
+		var ok bool
 		s.more()
 		if v, ok = s.number(); !ok {
 			return s.expected(aNumber)

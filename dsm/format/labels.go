@@ -105,7 +105,7 @@ func withText(ctx context.Context, path, encoding string, read func(*source) err
 	if err != nil {
 		return err
 	}
-	defer s.close()
+	defer s.Close()
 	if err := s.decode(); err != nil {
 		return err
 	}

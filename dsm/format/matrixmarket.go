@@ -9,6 +9,8 @@ import (
 	"strings"
 
 	"github.com/semspace/semspace/dsm"
+	"github.com/semspace/semspace/internal/mem"
+	"github.com/semspace/semspace/internal/parallel"
 	"github.com/semspace/semspace/internal/table"
 )
 
@@ -85,17 +87,26 @@ func readArray(ctx context.Context, s *source, layout coordinateLayout) (dsm.Vec
 	if err != nil {
 		return nil, err
 	}
-	full, k := make([]float64, rows*cols), 0
-	for j := 0; k < len(values); j++ {
-		first := 0
-		if layout.mirror != 0 {
-			first = j + below
-		}
-		for i := first; i < rows; i, k = i+1, k+1 {
-			if full[i*cols+j] = values[k]; layout.mirror != 0 {
-				full[j*cols+i] = layout.mirror * values[k]
+	full := mem.Make[float64](rows * cols)
+	if layout.mirror != 0 {
+		for j, k := 0, 0; k < len(values); j++ {
+			for i := j + below; i < rows; i, k = i+1, k+1 {
+				full[i*cols+j], full[j*cols+i] = values[k], layout.mirror*values[k]
 			}
 		}
+	} else if len(values) > 0 {
+		const band = 16 // rows, so that each column is read a few cache lines at a time
+		err = parallel.Range(ctx, rows, band, func(_, lo, hi int) error {
+			for j := range cols {
+				for i := lo; i < hi; i++ {
+					full[i*cols+j] = values[j*rows+i]
+				}
+			}
+			return nil
+		})
+	}
+	if err != nil {
+		return nil, err
 	}
 	return fromDense(rows, cols, full)
 }

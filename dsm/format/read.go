@@ -77,7 +77,7 @@ func read(ctx context.Context, r io.Reader, path string, o ReadOptions) (dsm.Vec
 	if err != nil {
 		return nil, err
 	}
-	defer s.close()
+	defer s.Close()
 	c, err := s.chooseCodec(path)
 	if err != nil {
 		return nil, err

@@ -1,10 +1,15 @@
 package format_test
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 	"testing"
 
@@ -118,6 +123,43 @@ func TestMatrixMarket(t *testing.T) {
 		{text: banner + "2 2 1\n1 1 1\n2 2 1\n", want: "!more than the 1 entries"},
 		{text: banner + "9 9 100001\n" + strings.Repeat("1 2 3\n", 100_000) + "1 2 3 4\n", want: "!line 100003: expected the end of the line"},
 	}, format.MatrixMarket, "")
+}
+
+func TestCoordinatesInAnyOrder(t *testing.T) {
+	const side, entries = 500, 150_000
+	random, want := rand.New(rand.NewPCG(1, 2)), mat.NewDense(side, side, nil)
+	cells := make([][3]int, entries)
+	for k := range cells {
+		i, j, v := random.IntN(side), random.IntN(side), random.IntN(9)
+		cells[k] = [3]int{i + 1, j + 1, v}
+		want.Set(i, j, want.At(i, j)+float64(v))
+	}
+	sortBy := func(field, n int) {
+		slices.SortFunc(cells[:n], func(a, b [3]int) int { return a[field] - b[field] })
+	}
+	for _, order := range [][2]int{{0, 0}, {0, 1000}, {0, entries}, {1, entries}} {
+		sortBy(order[0], order[1])
+		file := fmt.Appendf(nil, "%d\n%[1]d\n%d\n", side, entries)
+		for _, cell := range cells {
+			file = fmt.Appendln(file, cell[0], cell[1], cell[2])
+		}
+		if got, err := format.Read(dsm.WithWorkers(t.Context(), 3), bytes.NewReader(file), options{}); err != nil || !mat.Equal(got, want) {
+			t.Errorf("with the first %d sorted by field %d the matrix differs: %v", order[1], order[0], err)
+		}
+	}
+}
+
+func TestTruncatedCompressionIsAnError(t *testing.T) {
+	for _, f := range format.Formats() {
+		path := filepath.Join(t.TempDir(), "m."+string(f)+".gz")
+		must(0, format.WriteFile(t.Context(), path, randomMatrix(300, 40, 0.5), format.WriteOptions{}))
+		whole := must(os.ReadFile(path))
+		for _, size := range []int{20, len(whole) / 2, len(whole) - 9} {
+			if _, err := format.Read(t.Context(), bytes.NewReader(whole[:size]), options{Format: f}); err == nil {
+				t.Errorf("%s was read from %d of its %d bytes", f, size, len(whole))
+			}
+		}
+	}
 }
 
 func TestSVMlight(t *testing.T) {

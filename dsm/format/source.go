@@ -29,7 +29,7 @@ var errLongLine = fmt.Errorf("the line passes the limit of %d MiB", maxLine>>20)
 type source struct {
 	ReadOptions
 	*bufio.Reader
-	close func() error
+	io.Closer
 	file  *io.SectionReader // the bytes as they are stored, if they are in a regular file
 	size  int64             // their number, or 0
 
@@ -51,7 +51,7 @@ func openSource(ctx context.Context, r io.Reader, o ReadOptions) (*source, error
 	if err != nil {
 		return nil, err
 	}
-	s.Reader, s.close = bufio.NewReaderSize(plain, topSize), plain.Close
+	s.Reader, s.Closer = bufio.NewReaderSize(plain, topSize), plain
 	return s, nil
 }
 
@@ -104,10 +104,12 @@ func (s *source) decode() error {
 func (s *source) nextLine() ([]byte, error) {
 	for start := len(s.head); len(s.head) < maxLine; {
 		c, err := s.ReadByte()
+		ended := errors.Is(err, io.EOF)
 		switch {
-		case err != nil && !errors.Is(err, io.EOF):
+		case ended:
+		case err != nil:
 			return nil, err
-		case err == nil && c != '\n' && c != '\r':
+		case c != '\n' && c != '\r':
 			s.head = append(s.head, c)
 			continue
 		case c == '\r':
@@ -116,7 +118,7 @@ func (s *source) nextLine() ([]byte, error) {
 			}
 		}
 		line := bytes.Trim(s.head[start:], " \t")
-		if s.head = append(s.head, '\n'); len(line) > 0 || err != nil {
+		if s.head = append(s.head, '\n'); len(line) > 0 || ended {
 			return line, nil
 		}
 		start = len(s.head)

@@ -151,8 +151,8 @@ func prepare(ctx context.Context, path string, a mat.Matrix, o WriteOptions) (*o
 
 // placeLabels finds each side's labels a place in the file or beside it.
 func (out *output) placeLabels(path string) error {
-	rows := sideFile{out.WriteOptions.RowLabels, out.Vectors.RowLabels(), out.rows}
-	cols := sideFile{out.WriteOptions.ColLabels, out.Vectors.ColLabels(), out.cols}
+	rows := sideFile{out.RowLabels, out.Vectors.RowLabels(), out.rows}
+	cols := sideFile{out.ColLabels, out.Vectors.ColLabels(), out.cols}
 	if vocabulary := uciVocabulary(path); out.Format == UCI && cols.path == "" {
 		if cols.labels != nil {
 			cols.path = vocabulary
