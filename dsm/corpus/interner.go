@@ -100,6 +100,8 @@ func (t *interner) grow() {
 	}
 	t.slots = makeSlots(factor * len(old))
 	defer releaseSlots(old)
+	// Growing in step with the slots leaves far less garbage than append would.
+	t.text, t.ends = regrow(t.text, factor*len(t.text)*9/8), regrow(t.ends, len(t.slots)/2+2)
 	mask := uint64(len(t.slots) - 1)
 	for _, s := range old {
 		if s.length == 0 {
@@ -115,6 +117,9 @@ func (t *interner) grow() {
 		t.slots[i&mask] = s
 	}
 }
+
+// regrow moves s to an array with room for n elements, at least its length.
+func regrow[T any](s []T, n int) []T { return append(make([]T, 0, n), s...) }
 
 // freeze gives the table's memory back. Only len and key work afterwards.
 func (t *interner) freeze() {

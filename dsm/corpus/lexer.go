@@ -162,7 +162,7 @@ func entry(table []int32, id int32) int32 {
 
 func setEntry[T int32 | bool](table *[]T, id int32, value T) {
 	if int(id) >= len(*table) {
-		*table = append(*table, make([]T, int(id)+1)...)
+		*table = regrow(*table, 2*int(id)+2)[:2*int(id)+2]
 	}
 	(*table)[id] = value
 }

@@ -35,7 +35,7 @@ type block struct {
 }
 
 // maxBlock is in cells: large enough that a block can go back to the system at once.
-const maxBlock = 1 << 21
+const maxBlock = 1 << 20
 
 func newAccumulator(width int) *accumulator {
 	return &accumulator{

@@ -160,7 +160,7 @@ func (t *text) byFrequency(keep func(id int32) bool) []int32 {
 		key uint64
 		id  int32
 	}
-	var entries []entry
+	entries := make([]entry, 0, t.terms.len())
 	for id := firstTerm; int(id) < t.terms.len(); id++ {
 		if t.frequency[id] > 0 && keep(id) {
 			var head [4]byte

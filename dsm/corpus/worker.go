@@ -1,6 +1,7 @@
 package corpus
 
 import (
+	"slices"
 	"strconv"
 
 	"github.com/semspace/semspace/internal/mem"
@@ -84,6 +85,7 @@ func (w *worker) finish() batch {
 	b := w.out
 	b.tokens, w.free = w.free[:n], w.free[n:]
 	copy(b.tokens, w.tokens)
-	w.out, w.tokens = batch{}, w.tokens[:0]
+	b.names = slices.Clone(b.names)
+	w.out, w.tokens = batch{names: w.out.names[:0]}, w.tokens[:0]
 	return b
 }
