@@ -52,18 +52,14 @@ func (x *Index) accelerate(ctx context.Context, n int) (*accelerator, error) {
 		return a, nil
 	}
 	var a accelerator
+	var err error
 	if codable {
-		c, err := x.encode(ctx)
-		if err != nil {
-			return nil, err
-		}
-		a.route = route{40 * kernel.ScreenQueries, c.scan}
-	} else {
-		p, err := x.invert(ctx)
-		if err != nil {
-			return nil, err
-		}
-		a = accelerator{sumRoute(p), p}
+		a.route, err = x.denseRoute(ctx)
+	} else if a.postings, err = x.invert(ctx); err == nil {
+		a.route, err = x.sparseRoute(ctx, a.postings)
+	}
+	if err != nil {
+		return nil, err
 	}
 	x.accelerator.Store(&a)
 	return &a, nil

@@ -62,21 +62,24 @@ func (w *worker) sparseSums(sums []float64, post *postings, q *vector, top int) 
 		return
 	}
 	clear(sums)
-	w.eachCell(q, func(j int, v float64) {
-		rows, values := post.Row(j)
-		if len(sums) < w.rows {
-			from, _ := slices.BinarySearch(rows, int32(top))
-			to, _ := slices.BinarySearch(rows, int32(top+len(sums)))
-			rows, values = rows[from:to], values[from:to]
-		}
-		if w.shared == nil {
-			addProducts(sums, int32(top), rows, values, v)
-			return
-		}
-		for k, row := range rows {
-			sums[int(row)-top] += w.shared(v, values[k])
-		}
-	})
+	w.eachCell(q, func(j int, v float64) { w.addColumn(sums, post, j, v, top) })
+}
+
+// addColumn adds the terms of a query's value v in column j to the sums of the rows from top on.
+func (x *Index) addColumn(sums []float64, post *postings, j int, v float64, top int) {
+	rows, values := post.Row(j)
+	if len(sums) < x.rows {
+		from, _ := slices.BinarySearch(rows, int32(top))
+		to, _ := slices.BinarySearch(rows, int32(top+len(sums)))
+		rows, values = rows[from:to], values[from:to]
+	}
+	if x.shared == nil {
+		addProducts(sums, int32(top), rows, values, v)
+		return
+	}
+	for k, row := range rows {
+		sums[int(row)-top] += x.shared(v, values[k])
+	}
 }
 
 // addProducts loads four sums before it stores any, for the reason that package csr gives.

@@ -38,6 +38,7 @@ func (r *rule) estimate(sum float64, query, row gauge) (key, slack float64) {
 
 type sumScratch struct {
 	table, rows, queries, products linalg.Buffer[float64]
+	highs                          linalg.Buffer[float32]
 	packed                         linalg.Packed[float64]
 	spread                         []float64 // zeros, but while it holds a sparse query
 }
@@ -97,20 +98,39 @@ func sumRoute(post *postings) route {
 	return route{1, func(ctx context.Context, w *worker, probes []probe, lo, hi int) error {
 		return w.eachSums(ctx, post, probes, lo, hi, func(top int, table linalg.Dense[float64]) {
 			for q := range probes {
-				w.offerSums(&probes[q], top, table.Row(q))
+				w.offerSums(&probes[q], top, table.Row(q), nil)
 			}
 		})
 	}}
 }
 
-func (w *worker) offerSums(p *probe, top int, sums []float64) {
-	direct := w.form == cosineForm
-	for i, sum := range sums {
-		if direct && sum+tolerance <= p.floor {
-			continue
+// offerSums offers p the rows from top on. If there is a spread, their true sums may be less by that much.
+func (w *worker) offerSums(p *probe, top int, sums []float64, spread func(row int) float64) {
+	for i := 0; i < len(sums); i++ {
+		if w.form == cosineForm {
+			if i += leadingAtMost(sums[i:], p.floor-tolerance); i == len(sums) {
+				return
+			}
 		}
-		if key, slack := w.estimate(sum, p.gauge, w.gauges[top+i]); key+slack > p.floor {
-			w.offer(p, top+i, key-slack, key+slack)
+		key, slack := w.estimate(sums[i], p.gauge, w.gauges[top+i])
+		if high := key + slack; high > p.floor {
+			if spread != nil {
+				key, slack = w.estimate(sums[i]-spread(top+i), p.gauge, w.gauges[top+i])
+			}
+			w.offer(p, top+i, key-slack, high)
 		}
 	}
+}
+
+// leadingAtMost counts the values before the first that is above limit.
+func leadingAtMost(values []float64, limit float64) (n int) {
+	for ; n+4 <= len(values); n += 4 {
+		if v := (*[4]float64)(values[n:]); v[0] > limit || v[1] > limit || v[2] > limit || v[3] > limit {
+			break
+		}
+	}
+	for n < len(values) && values[n] <= limit {
+		n++
+	}
+	return n
 }
