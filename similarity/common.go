@@ -49,7 +49,7 @@ func (x *Index) sparseRoute(ctx context.Context, post *postings) (route, error) 
 
 // load codes the probes, and reports whether that beats reading the postings of the common columns.
 func (s *commonScreen) load(w *worker, probes []probe) bool {
-	const bytesPerPosting = 20 // of codes, that take as long to read
+	const bytesPerPosting = 40 // of codes, that take as long to read
 	q, spared := &w.coded, 0
 	q.resize(len(probes), s.cols)
 	for i := range probes {
@@ -94,11 +94,7 @@ func (s *commonScreen) scan(ctx context.Context, w *worker, probes []probe, lo, 
 			} else {
 				clear(sums) // which keeps the exact ties at 0
 			}
-			w.eachCell(&p.vector, func(j int, v float64) {
-				if s.places[j] == 0 {
-					w.addColumn(sums, s.post, j, v, top)
-				}
-			})
+			w.addColumns(sums, s.post, &p.vector, top, s.places)
 			w.offerSums(p, top, sums, spread)
 		}
 	}

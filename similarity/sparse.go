@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/semspace/semspace/internal/csr"
+	"github.com/semspace/semspace/internal/kernel"
 	"github.com/semspace/semspace/internal/linalg"
 	"github.com/semspace/semspace/internal/parallel"
 )
@@ -62,34 +63,43 @@ func (w *worker) sparseSums(sums []float64, post *postings, q *vector, top int) 
 		return
 	}
 	clear(sums)
-	w.eachCell(q, func(j int, v float64) { w.addColumn(sums, post, j, v, top) })
+	w.addColumns(sums, post, q, top, nil)
 }
 
-// addColumn adds the terms of a query's value v in column j to the sums of the rows from top on.
-func (x *Index) addColumn(sums []float64, post *postings, j int, v float64, top int) {
-	rows, values := post.Row(j)
-	if len(sums) < x.rows {
-		from, _ := slices.BinarySearch(rows, int32(top))
-		to, _ := slices.BinarySearch(rows, int32(top+len(sums)))
-		rows, values = rows[from:to], values[from:to]
-	}
-	if x.shared == nil {
-		addProducts(sums, int32(top), rows, values, v)
-		return
-	}
-	for k, row := range rows {
-		sums[int(row)-top] += x.shared(v, values[k])
-	}
+// A term is a value of a query and the postings of its column.
+type term struct {
+	value float64
+	kernel.Postings
 }
 
-// addProducts loads four sums before it stores any, for the reason that package csr gives.
-func addProducts(sums []float64, top int32, rows []int32, values []float64, factor float64) {
-	for ; len(rows) >= 4 && len(values) >= 4; rows, values = rows[4:], values[4:] {
-		a, b, c, d := &sums[rows[0]-top], &sums[rows[1]-top], &sums[rows[2]-top], &sums[rows[3]-top]
-		*a, *b, *c, *d = *a+factor*values[0], *b+factor*values[1], *c+factor*values[2], *d+factor*values[3]
-	}
-	for k, row := range rows {
-		sums[row-top] += factor * values[k]
+// addColumns adds the terms of q to the sums of the rows from top on. It leaves
+// out the columns whose entry in skip, if there is one, is not 0.
+func (w *worker) addColumns(sums []float64, post *postings, q *vector, top int, skip []int32) {
+	// Listing the postings first lets the processor wait for many of them at once.
+	terms := w.sums.terms[:0]
+	w.eachCell(q, func(j int, v float64) {
+		if skip != nil && skip[j] != 0 {
+			return
+		}
+		rows, values := post.Row(j)
+		from, to := 0, len(rows)
+		if top > 0 {
+			from, _ = slices.BinarySearch(rows, int32(top))
+		}
+		if end := top + len(sums); end < w.rows {
+			to, _ = slices.BinarySearch(rows, int32(end))
+		}
+		terms = append(terms, term{v, kernel.Postings{Rows: rows[from:to], Values: values[from:to]}})
+	})
+	w.sums.terms = terms
+	for i, t := range terms {
+		if w.shared == nil {
+			kernel.AddPostings(sums, top, t.Postings, t.value, terms[min(i+2, len(terms)-1)].Postings)
+			continue
+		}
+		for k, row := range t.Rows {
+			sums[int(row)-top] += w.shared(t.value, t.Values[k])
+		}
 	}
 }
 

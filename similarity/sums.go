@@ -39,6 +39,7 @@ func (r *rule) estimate(sum float64, query, row gauge) (key, slack float64) {
 type sumScratch struct {
 	table, rows, queries, products linalg.Buffer[float64]
 	highs                          linalg.Buffer[float32]
+	terms                          []term
 	packed                         linalg.Packed[float64]
 	spread                         []float64 // zeros, but while it holds a sparse query
 }

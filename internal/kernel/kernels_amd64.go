@@ -110,6 +110,9 @@ func wholePowerGapF64AVX2(x []float64, y []float64, scale float64, p int) float6
 func powerGapF64AVX2(x []float64, y []float64, scale float64, p float64) float64
 
 //go:noescape
+func addPostingsF64AVX2(sums []float64, top int, rows []int32, values []float64, factor float64, nextRows []int32, nextValues []float64)
+
+//go:noescape
 func screen1F32AVX2(high *[6][64]float32, passed *[6]uint64, rows []uint8, panel *[4][64]float32, codes []int8, queries [][5]float32, depth int)
 
 //go:noescape

@@ -4050,6 +4050,106 @@ DATA powerGapConstantsAVX2<>+344(SB)/8, $0x3fe0000000000000
 DATA powerGapConstantsAVX2<>+352(SB)/8, $0x0000000000000000
 GLOBL powerGapConstantsAVX2<>(SB), RODATA|NOPTR, $360
 
+// func addPostingsF64AVX2(sums []float64, top int, rows []int32, values []float64, factor float64, nextRows []int32, nextValues []float64)
+// Requires: AVX, FMA3, MMX+, SSE2
+TEXT ·addPostingsF64AVX2(SB), NOSPLIT, $0-136
+	MOVSD      factor+80(FP), X0
+	MOVQ       nextRows_base+88(FP), AX
+	MOVQ       nextValues_base+112(FP), CX
+	PREFETCHT0 (CX)
+	PREFETCHT0 (AX)
+	PREFETCHT0 64(CX)
+	PREFETCHT0 128(CX)
+	PREFETCHT0 64(AX)
+	PREFETCHT0 192(CX)
+	PREFETCHT0 256(CX)
+	PREFETCHT0 128(AX)
+	PREFETCHT0 320(CX)
+	PREFETCHT0 384(CX)
+	PREFETCHT0 192(AX)
+	PREFETCHT0 448(CX)
+	PREFETCHT0 512(CX)
+	PREFETCHT0 256(AX)
+	PREFETCHT0 576(CX)
+	PREFETCHT0 640(CX)
+	PREFETCHT0 320(AX)
+	PREFETCHT0 704(CX)
+	PREFETCHT0 768(CX)
+	PREFETCHT0 384(AX)
+	PREFETCHT0 832(CX)
+	PREFETCHT0 896(CX)
+	PREFETCHT0 448(AX)
+	PREFETCHT0 960(CX)
+	MOVQ       sums_base+0(FP), AX
+	MOVQ       top+24(FP), CX
+	SHLQ       $0x03, CX
+	MOVQ       rows_base+32(FP), DX
+	MOVQ       values_base+56(FP), BX
+	SUBQ       CX, AX
+	MOVQ       rows_len+40(FP), CX
+	SUBQ       $0x00000008, CX
+	JL         postings_done
+
+postings:
+	PREFETCHT0  512(DX)
+	PREFETCHT0  1024(BX)
+	MOVL        (DX), SI
+	MOVL        4(DX), DI
+	MOVL        8(DX), R8
+	MOVL        12(DX), R9
+	MOVL        16(DX), R10
+	MOVL        20(DX), R11
+	MOVL        24(DX), R12
+	MOVL        28(DX), R13
+	VMOVSD      (AX)(SI*8), X1
+	VFMADD231SD (BX), X0, X1
+	VMOVSD      (AX)(DI*8), X2
+	VFMADD231SD 8(BX), X0, X2
+	VMOVSD      (AX)(R8*8), X3
+	VFMADD231SD 16(BX), X0, X3
+	VMOVSD      (AX)(R9*8), X4
+	VFMADD231SD 24(BX), X0, X4
+	VMOVSD      (AX)(R10*8), X5
+	VFMADD231SD 32(BX), X0, X5
+	VMOVSD      (AX)(R11*8), X6
+	VFMADD231SD 40(BX), X0, X6
+	VMOVSD      (AX)(R12*8), X7
+	VFMADD231SD 48(BX), X0, X7
+	VMOVSD      (AX)(R13*8), X8
+	VFMADD231SD 56(BX), X0, X8
+	VMOVSD      X1, (AX)(SI*8)
+	VMOVSD      X2, (AX)(DI*8)
+	VMOVSD      X3, (AX)(R8*8)
+	VMOVSD      X4, (AX)(R9*8)
+	VMOVSD      X5, (AX)(R10*8)
+	VMOVSD      X6, (AX)(R11*8)
+	VMOVSD      X7, (AX)(R12*8)
+	VMOVSD      X8, (AX)(R13*8)
+	ADDQ        $+32, DX
+	ADDQ        $+64, BX
+	SUBQ        $0x00000008, CX
+	JGE         postings
+
+postings_done:
+	ADDQ $0x00000008, CX
+	SUBQ $0x00000001, CX
+	JL   postings_rest_done
+
+postings_rest:
+	MOVL        (DX), SI
+	VMOVSD      (AX)(SI*8), X1
+	VFMADD231SD (BX), X0, X1
+	VMOVSD      X1, (AX)(SI*8)
+	ADDQ        $+4, DX
+	ADDQ        $+8, BX
+	SUBQ        $0x00000001, CX
+	JGE         postings_rest
+
+postings_rest_done:
+	ADDQ $0x00000001, CX
+	VZEROUPPER
+	RET
+
 // func screen1F32AVX2(high *[6][64]float32, passed *[6]uint64, rows []uint8, panel *[4][64]float32, codes []int8, queries [][5]float32, depth int)
 // Requires: AVX, AVX2, FMA3, MMX+
 TEXT ·screen1F32AVX2(SB), NOSPLIT, $0-104

@@ -7,6 +7,8 @@ type searchSet struct {
 	wholePowerGap func(x, y []float64, scale float64, p int) float64
 	powerGap      func(x, y []float64, scale, p float64) float64
 
+	addPostings func(sums []float64, top int, rows []int32, values []float64, factor float64, nextRows []int32, nextValues []float64)
+
 	screenOne, screenSix screenFunc
 	queryLimit           int
 }
@@ -19,7 +21,7 @@ var (
 
 func portableSearch() *searchSet {
 	s := &searchSet{
-		name: "Go", wholePowerGap: wholePowerGapGo, powerGap: powerGapGo,
+		name: "Go", wholePowerGap: wholePowerGapGo, powerGap: powerGapGo, addPostings: addPostingsGo,
 		screenOne: screenGo, screenSix: screenGo, queryLimit: RowLimit,
 	}
 	for term := range terms {

@@ -21,7 +21,7 @@ func acceleratedSearch() (sets []*searchSet) {
 				LargestGap: foldLargestGapF64AVX512, RelativeGap: foldRelativeGapF64AVX512,
 				Lesser: foldLesserF64AVX512, Greater: foldGreaterF64AVX512, Divergence: foldDivergenceF64AVX512,
 			},
-			wholePowerGap: wholePowerGapF64AVX512, powerGap: powerGapF64AVX512,
+			wholePowerGap: wholePowerGapF64AVX512, powerGap: powerGapF64AVX512, addPostings: addPostingsF64AVX2,
 			screenOne: screen1F32AVX512, screenSix: screen6F32AVX512, queryLimit: pairLimit,
 		}
 		if vnni := plain; cpu.X86.HasAVX512VNNI {
@@ -39,7 +39,7 @@ func acceleratedSearch() (sets []*searchSet) {
 				LargestGap: foldLargestGapF64AVX2, RelativeGap: foldRelativeGapF64AVX2,
 				Lesser: foldLesserF64AVX2, Greater: foldGreaterF64AVX2, Divergence: foldDivergenceF64AVX2,
 			},
-			wholePowerGap: wholePowerGapF64AVX2, powerGap: powerGapF64AVX2,
+			wholePowerGap: wholePowerGapF64AVX2, powerGap: powerGapF64AVX2, addPostings: addPostingsF64AVX2,
 			screenOne: screen1F32AVX2, screenSix: screen6F32AVX2, queryLimit: pairLimit,
 		})
 	}

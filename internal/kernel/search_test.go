@@ -3,6 +3,7 @@ package kernel
 import (
 	"math"
 	"math/rand/v2"
+	"slices"
 	"testing"
 )
 
@@ -42,6 +43,23 @@ func TestFolds(t *testing.T) {
 			if swapped := s.fold[term](y, x); swapped != got {
 				tr.t.Fatalf("term %d gives %v one way and %v the other", term, got, swapped)
 			}
+		}
+	})
+}
+
+func TestAddPostings(t *testing.T) {
+	eachSearcher(t, func(s *searchSet, tr trial) {
+		sums, top := values[float64](tr, 1+tr.rng.IntN(60)), tr.rng.IntN(1000)
+		var rows []int32
+		for i := range sums {
+			if tr.rng.IntN(4) > 0 {
+				rows = append(rows, int32(top+i))
+			}
+		}
+		cells, want := values[float64](tr, len(rows)), slices.Clone(sums)
+		addPostingsGo(want, top, rows, cells, 3, nil, nil)
+		if s.addPostings(sums, top, guarded(tr.t, rows, tr.atEnd), cells, 3, nil, nil); !slices.Equal(sums, want) {
+			tr.t.Fatalf("got  %v\nwant %v", sums, want)
 		}
 	})
 }

@@ -21,6 +21,9 @@ const (
 // search emits the kernels of the similarity search.
 func (set instructionSet) search() {
 	target{set, 8}.folds()
+	if set == avx2 {
+		target{set, 8}.addPostings()
+	}
 	for _, queries := range []int{1, 6} {
 		target{set, 4}.screen(queries, false)
 		if set == avx512 {
