@@ -35,7 +35,11 @@ func readNPY(ctx context.Context, s *source) (dsm.Vectors, error) {
 	if err != nil {
 		return nil, err
 	}
-	return readDenseArray(ctx, array)
+	v, err := readDenseArray(ctx, array)
+	if err == nil && size < 0 {
+		_, err = io.Copy(io.Discard, r) // a compressed stream is checked at its end
+	}
+	return v, err
 }
 
 func readDenseArray(ctx context.Context, array *npz.Array) (dsm.Vectors, error) {

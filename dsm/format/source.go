@@ -30,8 +30,8 @@ type source struct {
 	ReadOptions
 	*bufio.Reader
 	io.Closer
-	file  *io.SectionReader // the bytes as they are stored, if they are in a regular file
-	size  int64             // their number, or 0
+	file *io.SectionReader // the bytes as they are stored, if they are in a regular file
+	size int64             // their number, or 0
 
 	head   []byte // lines that nextLine has read and the body is to start with
 	lines  int    // the lines above head
