@@ -5,6 +5,7 @@ import (
 
 	"github.com/semspace/semspace/internal/kernel"
 	"github.com/semspace/semspace/internal/linalg"
+	"github.com/semspace/semspace/internal/mem"
 	"github.com/semspace/semspace/internal/parallel"
 )
 
@@ -27,7 +28,8 @@ func (g *generator) projectDense(ctx context.Context, out, a dense, label labell
 // columns, width dimensions at a time.
 func (g *generator) eachSlab(ctx context.Context, label labeller, cols, width int, use func(q dense, lo, hi int) error) error {
 	width = min(width, g.Dims)
-	keys, slab := make([]key, cols), linalg.NewDense[float32](cols, width)
+	keys, slab := mem.Make[key](cols), linalg.NewDense[float32](cols, width)
+	defer mem.Release(keys)
 	defer slab.Release()
 	for lo := 0; lo < g.Dims; lo += width {
 		q := slab.ColRange(0, min(width, g.Dims-lo))

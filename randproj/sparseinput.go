@@ -2,6 +2,7 @@ package randproj
 
 import (
 	"context"
+	"runtime"
 	"slices"
 
 	"github.com/semspace/semspace/internal/csr"
@@ -14,7 +15,7 @@ import (
 // These bound the workspace, whatever the size of the input.
 const (
 	shardEntries = 1 << 23 // of the sparse index vectors that exist at a time
-	bandCells    = 1 << 24 // of the rows that are held in float32 at a time
+	bandCells    = 1 << 23 // of the rows that are held in float32 at a time
 )
 
 // projectSparse sets out, which holds zeros, to a times the index vectors.
@@ -82,10 +83,29 @@ func (g *generator) scatterTasks(offsets []int) []int {
 
 // addCells adds to dst the vectors of the columns, counted from first, times the values.
 func (t *table) addCells(dst []float32, columns []int32, values []float64, first int32) {
-	for k, j := range columns {
-		entries, size := t.vector(j - first)
-		addEntries(dst, entries, size*float32(values[k]))
+	const group = 32
+	for lo := 0; lo < len(columns); lo += group {
+		some := columns[lo:min(lo+group, len(columns))]
+		t.fetch(some, first)
+		for k, j := range some {
+			entries, size := t.vector(j - first)
+			addEntries(dst, entries, size*float32(values[lo+k]))
+		}
 	}
+}
+
+// fetch brings vectors into the cache. They lie all over the table, and this loop
+// lets the processor wait for many of them at once.
+func (t *table) fetch(columns []int32, first int32) {
+	var sum entry
+	for _, j := range columns {
+		entries, _ := t.vector(j - first)
+		for i := 0; i < len(entries); i += mem.Line / 4 {
+			sum += entries[i]
+		}
+		sum += entries[len(entries)-1]
+	}
+	runtime.KeepAlive(sum)
 }
 
 // gather multiplies bands of rows by dense index vectors.
