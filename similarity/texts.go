@@ -26,7 +26,7 @@ func Centroids(ctx context.Context, words dsm.Vectors, texts [][]string, weights
 	if err := checkWeights(words, weights); err != nil {
 		return nil, err
 	}
-	return average(ctx, words, texts, weights, func(weights []float64) float64 { return floats.Sum(weights) })
+	return average(ctx, words, texts, weights, floats.Sum)
 }
 
 // SIF is the options of smooth inverse frequency (Arora, Liang and Ma, 2017). A
