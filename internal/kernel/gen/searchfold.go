@@ -173,7 +173,7 @@ func (t target) foldRelativeGap() {
 
 func (t target) foldDivergence() {
 	f := t.folder("foldDivergence", "")
-	total, share, scratch := f.one(), f.one(), f.take(3)
+	total, share, scratch := f.one(), f.one(), f.take(6)
 	f.loop(1, asm.VADDPD, func(x, y, sum reg.VecPhysical) {
 		asm.VADDPD(x, y, total)
 		asm.VMAXPD(f.constant(0x1p-1022), total, total)
@@ -208,7 +208,7 @@ func (t target) wholePowerGap() {
 func (t target) powerGap() {
 	const lift = 0x1p54 // makes a subnormal number normal
 	f := t.folder("powerGap", ", scale, p T")
-	scale, p, gap, scratch := f.one(), f.one(), f.one(), f.take(3)
+	scale, p, gap, scratch := f.one(), f.one(), f.one(), f.take(6)
 	t.scalar("scale", scale)
 	t.scalar("p", p)
 	f.loop(1, asm.VADDPD, func(x, y, sum reg.VecPhysical) {
@@ -228,18 +228,28 @@ func (t target) powerGap() {
 	})
 }
 
-// polynomial sets to to Σ coefficient(i)·xⁱ for i up to degree.
-func (f *folder) polynomial(x, to reg.VecPhysical, degree int, coefficient func(i int) float64) {
-	f.move(f.constant(coefficient(degree)), to)
-	for i := degree - 1; i >= 0; i-- {
-		asm.VFMADD213PD(f.constant(coefficient(i)), x, to)
+// polynomial returns the register in which it leaves Σ coefficient(i)·xⁱ for i up
+// to degree. It sums three interleaved parts, whose latencies overlap.
+func (f *folder) polynomial(x reg.VecPhysical, scratch []reg.VecPhysical, degree int, coefficient func(i int) float64) reg.VecPhysical {
+	cube, parts := scratch[0], scratch[1:4]
+	f.mul(x, x, cube)
+	f.mul(x, cube, cube)
+	for i := degree; i >= 0; i-- {
+		if c := f.constant(coefficient(i)); i > degree-len(parts) {
+			f.move(c, parts[i%3])
+		} else {
+			asm.VFMADD213PD(c, cube, parts[i%3])
+		}
 	}
+	f.mulAdd(x, parts[2], parts[1])
+	f.mulAdd(x, parts[1], parts[0])
+	return parts[0]
 }
 
 // log replaces a normal v > 0 by its logarithm, and a smaller one by about −709.
 // With v = 2ᵏ·m for m near 1, ln v = k·ln 2 + 2·artanh((m − 1)/(m + 1)).
 func (f *folder) log(v reg.VecPhysical, scratch []reg.VecPhysical) {
-	k, z, series := scratch[0], scratch[1], scratch[2]
+	k, z := scratch[0], scratch[1]
 	least := math.Float64bits(math.Sqrt2 / 2)
 	asm.VPADDQ(f.bits(math.Float64bits(1)-least), v, v)
 	asm.VPSRLQ(operand.U8(52), v, k)
@@ -252,7 +262,7 @@ func (f *folder) log(v reg.VecPhysical, scratch []reg.VecPhysical) {
 	asm.VSUBPD(one, v, v)
 	asm.VDIVPD(z, v, v)
 	f.mul(v, v, z)
-	f.polynomial(z, series, 9, func(i int) float64 { return 2 / float64(2*i+1) })
+	series := f.polynomial(z, scratch[2:], 9, func(i int) float64 { return 2 / float64(2*i+1) })
 	f.mul(series, v, v)
 	f.mulAdd(f.constant(math.Ln2), k, v)
 }
@@ -260,7 +270,7 @@ func (f *folder) log(v reg.VecPhysical, scratch []reg.VecPhysical) {
 // exp replaces v by its exponential. With v = n·ln 2 + r for a whole n, that is
 // 2ⁿ·exp r. The power of two comes in two halves, to overflow and underflow properly.
 func (f *folder) exp(v reg.VecPhysical, scratch []reg.VecPhysical) {
-	n, half, series := scratch[0], scratch[1], scratch[2]
+	n, half := scratch[0], scratch[1]
 	round := func(from reg.VecPhysical, factor float64, to reg.VecPhysical) {
 		f.mul(f.constant(factor), from, to)
 		magic := f.constant(0x1.8p52)
@@ -271,7 +281,7 @@ func (f *folder) exp(v reg.VecPhysical, scratch []reg.VecPhysical) {
 	asm.VMINPD(f.constant(720), v, v)
 	round(v, math.Log2E, n)
 	f.mulSub(f.constant(math.Ln2), n, v)
-	f.polynomial(v, series, 12, func(i int) float64 { return 1 / math.Gamma(float64(i+1)) })
+	series := f.polynomial(v, scratch[2:], 12, func(i int) float64 { return 1 / math.Gamma(float64(i+1)) })
 	round(n, 0.5, half)
 	asm.VSUBPD(half, n, n)
 	for _, exponent := range []reg.VecPhysical{half, n} {
