@@ -46,6 +46,13 @@ func BenchmarkIndexer(b *testing.B) {
 	run("at once", len(text), plain)
 	run("by sentence", 1, plain)
 	run("word order", len(text), func() *Indexer { return must(NewIndexer(Indexing{Order: corpus.Position})) })
+	lines := asLines(text)
+	b.Run("text", func(b *testing.B) {
+		b.SetBytes(int64(len(lines)))
+		for b.Loop() {
+			must(plain().Read(ctx, corpus.Strings(lines)))
+		}
+	})
 	first := plain()
 	check(b, first.Add(ctx, text...))
 	run("reflective", len(text), func() *Indexer { return must(first.Reflect(ctx)) })

@@ -152,6 +152,12 @@ func (ix *Indexer) Add(ctx context.Context, units ...[]string) error {
 	return nil
 }
 
+// Read learns from text as [Indexer.Add] does, and returns the files in folders
+// that hold none. It keeps only a part of the text in memory, but at least a unit.
+func (ix *Indexer) Read(ctx context.Context, sources ...corpus.Source) ([]corpus.Skip, error) {
+	return ix.options.Tokenizer.Scan(ctx, ix.options.Unit, func(units [][]string) error { return ix.Add(ctx, units...) }, sources...)
+}
+
 // number appends units to the stream until it is long enough, and returns the others.
 func (ix *Indexer) number(stream []int32, units [][]string, enough int) ([]int32, [][]string) {
 	ix.mu.Lock()

@@ -64,6 +64,17 @@ func TestIndexingEqualsProjectingTheCounts(t *testing.T) {
 	}
 }
 
+func TestReadEqualsAddingTheWords(t *testing.T) {
+	text := zipfText(6, 2000, 500)
+	o := Indexing{Projection: Projection{Dims: 30}, StopWords: []string{"w1"}}
+	ix := must(NewIndexer(o))
+	file := "\ufeff" + strings.NewReplacer("\n", ".\r\n\r\n", " ", ", ").Replace(strings.ToUpper(asLines(text[:1500])))
+	must(ix.Read(t.Context(), corpus.Reader("a.txt", strings.NewReader(file)), corpus.Strings(asLines(text[1500:]))))
+	wantSameBits(t, ix, learned(t, o, text))
+	_, err := ix.Read(t.Context(), corpus.Files(filepath.Join(t.TempDir(), "absent.txt")))
+	wantError(t, err, "absent.txt")
+}
+
 func TestWordOrderRotatesIndexVectors(t *testing.T) {
 	text := zipfText(2, 400, 200)
 	for _, kind := range []Kind{Ternary, Gaussian} {

@@ -40,7 +40,7 @@ func read(ctx context.Context, o *Options, sources []Source, chunkSize int) (*te
 	var batches []batch
 	var tokens int64
 	total := list.size()
-	err = r.run(ctx, list.inputs, func(b batch) error {
+	err = r.run(ctx, list.inputs, (*worker).finish, func(b batch) error {
 		batches, list.skipped = append(batches, b), append(list.skipped, b.skipped...)
 		if tokens += int64(len(b.tokens)); tokens > maxTokens {
 			return fmt.Errorf("the text passes the limit of %d tokens and units", maxTokens)
@@ -59,8 +59,8 @@ func read(ctx context.Context, o *Options, sources []Source, chunkSize int) (*te
 	return t, nil
 }
 
-// run passes the batches of the inputs to collect, in order.
-func (r *reading) run(ctx context.Context, inputs []input, collect func(batch) error) error {
+// run passes the batches that finish makes of the inputs to collect, in order.
+func (r *reading) run(ctx context.Context, inputs []input, finish func(*worker) batch, collect func(batch) error) error {
 	if len(inputs) == 1 && inputs[0].documents != nil { // a query is not worth a goroutine
 		ctx = parallel.WithWorkers(ctx, 1)
 	}
@@ -76,7 +76,7 @@ func (r *reading) run(ctx context.Context, inputs []input, collect func(batch) e
 		w := r.workers[i]
 		w.out.worker = i
 		err := j(w)
-		return w.finish(), err
+		return finish(w), err
 	}, collect)
 }
 

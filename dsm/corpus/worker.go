@@ -18,6 +18,8 @@ type worker struct {
 	annotations     *interner // a word as written, a tab and its tag
 	annotationTerms []int32
 
+	terms []string // in a scan, of the tokens met so far
+
 	slabs [][]int32 // the memory of the batches' tokens
 	free  []int32   // the rest of the last slab
 
@@ -38,6 +40,7 @@ type batch struct {
 	names   []unitName // only if the units are to be labelled
 	arcs    []arc
 	skipped []Skip
+	spelled [][]string // in a scan: the terms before the first boundary, then each unit
 }
 
 // A unitName is the label of a unit in two parts.
