@@ -17,6 +17,7 @@ var embedded embed.FS
 func rows() []harness.Row {
 	return slices.Concat(
 		svdRows(),
+		approximateRows(),
 		productRows(),
 		projectionRows(),
 		searchRows(),

@@ -40,6 +40,7 @@ func svdRows() []harness.Row {
 		exactRow("termdoc", dictTermDoc, 300, termDocValues, propack64(1e-5), arpack32, arpack64),
 		exactRow("go-ppmi", goPPMI, 300, nil, propack32(1e-5), propack64(1e-5), arpack32),
 		smallDenseRow(),
+		wideRow(),
 	}
 }
 

@@ -35,9 +35,9 @@ type Subspace struct {
 	Iterations int // power iterations after the first pass over A and Aᵀ
 }
 
-// looseTol is the residual at which approximate solvers stop. The error of a
-// singular value is well below its residual.
-const looseTol = 0.025
+// looseTol is the residual at which approximate solvers stop. On flat spectra
+// the error of the last singular value is about a fifth of that.
+const looseTol = 0.04
 
 // Reduce implements [dsm.Reducer], as [Exact.Reduce] does.
 func (r Randomized) Reduce(ctx context.Context, a mat.Matrix) (dsm.Model, error) {

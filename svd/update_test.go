@@ -63,7 +63,7 @@ func TestUpdateIsTheSVDOfTheModelPlusTheNewCells(t *testing.T) {
 			whole := sumByLabel(model.Reconstruction(), old.Reconstruction(), c.more)
 			want := gonumValues(whole)
 			for i, r := range residuals(whole, model) {
-				if got := model.Values()[i]; math.Abs(got-want[i]) > 0.01*want[i] || r > 0.025*got {
+				if got := model.Values()[i]; math.Abs(got-want[i]) > 0.01*want[i] || r > 0.04*got {
 					t.Errorf("σ[%d] = %g with residual %g, want %g", i, got, r, want[i])
 				}
 			}

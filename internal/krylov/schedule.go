@@ -9,10 +9,11 @@ type schedule struct {
 	lanes int
 	steps int // to take before the next test
 
-	done      int // vectors multiplied in this run
-	expected  int // vectors that it will probably take
-	lastDone  int // at the previous test
-	converged int // at the previous test
+	done      int     // vectors multiplied in this run
+	expected  int     // vectors that it will probably take
+	lastDone  int     // at the previous test
+	converged int     // at the previous test
+	pace      float64 // vectors for each pair that converged lately
 }
 
 func newSchedule(s *solver, lanes int) *schedule {
@@ -34,7 +35,9 @@ func (s *schedule) stepped() {
 func (s *schedule) update(size, converged, wanted int) {
 	ahead, cost := s.done*2/5, s.testCost(size)
 	if gained := converged - s.converged; gained > 0 {
-		left := (wanted - converged) * (s.done - s.lastDone) / gained
+		s.pace = float64(s.done-s.lastDone) / float64(gained)
+	}
+	if left := int(s.pace * float64(wanted-converged)); left > 0 {
 		ahead, s.expected = min(ahead, left), s.done+left
 	}
 	ahead = max(min(ahead, 16*cost), cost/4, 2*wanted-s.done)
