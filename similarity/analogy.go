@@ -47,11 +47,7 @@ func (x *Index) Analogies(ctx context.Context, questions []Analogy, method Analo
 			return w.measure(&p.vector)
 		})
 	case CosMul:
-		r, err := x.cosMulRoute(ctx, len(questions))
-		if err != nil {
-			return nil, err
-		}
-		return x.collect(ctx, len(questions), o, r, func(w *worker, p *probe, i int) error { return w.omitWords(p, questions[i]) })
+		return x.collect(ctx, len(questions), o, x.cosMulRoute, func(w *worker, p *probe, i int) error { return w.omitWords(p, questions[i]) })
 	}
 	return nil, fmt.Errorf("similarity: unknown analogy method %q; the methods are %s and %s", string(method), CosAdd, CosMul)
 }

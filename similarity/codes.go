@@ -20,6 +20,7 @@ type codes struct {
 	scale  float64
 	bytes  []uint8
 	panels []kernel.Panel
+	zero   []float64
 }
 
 // rounding bounds the relative error of the few float32 operations in a screen.
@@ -44,6 +45,7 @@ func (x *Index) longest() float64 {
 // to add to its products.
 func (c *codes) encode(ctx context.Context, x *Index, cols int, project func(w *worker, row int) (u []float64, bias float64)) error {
 	c.depth, c.scale = linalg.RoundUp(cols, 4), linalg.UnitScale(x.longest())
+	c.zero = make([]float64, cols)
 	c.panels = make([]kernel.Panel, (x.rows+kernel.PanelRows-1)/kernel.PanelRows)
 	c.bytes = mem.Make[uint8](len(c.panels) * kernel.PanelRows * c.depth)
 	return x.eachSpan(ctx, x.rows, linalg.RoundUp(x.grain(), kernel.PanelRows), func(w *worker, lo, hi int) error {
@@ -72,11 +74,7 @@ func (c *codes) round(dst []int8, u []float64, limit int) rounded {
 		nearest = 0x1.8p52 // adding this leaves the nearest integer in the lowest bits
 		tiny    = 1e-18    // its square is still a normal float32
 	)
-	var peak uint64
-	for _, v := range u {
-		peak = max(peak, math.Float64bits(v)<<1)
-	}
-	step := float32(max(math.Float64frombits(peak>>1)*c.scale/float64(limit), tiny))
+	step := float32(max(maximum(u, c.zero)*c.scale/float64(limit), tiny))
 	inverse, lost := c.scale/float64(step), 0.0
 	clear(dst[len(u):])
 	dst = dst[:len(u)]

@@ -107,22 +107,15 @@ func (x *Index) fill(ctx context.Context, scores linalg.Dense[float64], queries 
 // toScores converts the sums of q with the rows from top on. It scores a pair
 // exactly where the estimate has lost digits by cancellation.
 func (w *worker) toScores(dst []float64, q *vector, top int, sums []float64) {
-	const near = 1e-3
-	for i, sum := range sums {
-		key, trusted := sum, math.Abs(sum) < 1-near
-		if w.form != cosineForm {
-			var slack float64
-			switch key, slack = w.estimate(sum, q.gauge, w.gauges[top+i]); w.form {
-			case dotForm:
-				trusted = slack <= math.MaxFloat64
-			case gapForm:
-				trusted = -key*(tolerance/near) > slack && moderate(-key)
-			default:
-				trusted = key < 1-near && slack <= tolerance
+	copy(dst, sums)
+	for i := 0; i < len(sums); i++ {
+		if w.name == Cosine { // nearly all are right as they are
+			if i += leadingOblique(sums[i:]); i == len(sums) {
+				return
 			}
 		}
-		switch {
-		case !trusted:
+		switch key, slack := w.estimate(sums[i], q.gauge, w.gauges[top+i]); {
+		case !w.trusts(key, slack):
 			dst[i] = w.compare(q, w.shaped(&w.row, top+i))
 		case w.toScore != nil:
 			dst[i] = w.toScore(key)
@@ -130,4 +123,27 @@ func (w *worker) toScores(dst []float64, q *vector, top int, sums []float64) {
 			dst[i] = key
 		}
 	}
+}
+
+// cancelled is the share of a key's range within which two vectors are so alike that it has lost three digits.
+const cancelled = 1e-3
+
+func (r *rule) trusts(key, slack float64) bool {
+	switch r.form {
+	case dotForm:
+		return slack <= math.MaxFloat64
+	case gapForm:
+		return -key*(tolerance/cancelled) > slack && moderate(-key)
+	}
+	return math.Abs(key) < 1-cancelled && slack <= tolerance
+}
+
+// leadingOblique counts the cosines before the first that is near 1 or −1.
+func leadingOblique(cosines []float64) int {
+	for i, cos := range cosines {
+		if cos*cos >= (1-cancelled)*(1-cancelled) {
+			return i
+		}
+	}
+	return len(cosines)
 }

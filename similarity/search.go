@@ -68,16 +68,16 @@ func (x *Index) goal(o Options) (goal, error) {
 type loader func(w *worker, p *probe, i int) error
 
 func (x *Index) search(ctx context.Context, n int, o Options, load loader) ([][]Neighbor, error) {
-	route, err := x.route(ctx, n)
-	if err != nil {
-		return nil, err
-	}
-	return x.collect(ctx, n, o, route, load)
+	return x.collect(ctx, n, o, x.route, load)
 }
 
 // collect sends n probes along a route and lists the neighbours that they find.
-func (x *Index) collect(ctx context.Context, n int, o Options, r route, load loader) ([][]Neighbor, error) {
+func (x *Index) collect(ctx context.Context, n int, o Options, choose func(context.Context, int) (route, error), load loader) ([][]Neighbor, error) {
 	g, err := x.goal(o)
+	if err != nil {
+		return nil, err
+	}
+	r, err := choose(ctx, n)
 	if err != nil {
 		return nil, err
 	}

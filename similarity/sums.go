@@ -125,8 +125,12 @@ func (w *worker) offerSums(p *probe, top int, sums []float64, spread func(row in
 
 // leadingAtMost counts the values before the first that is above limit.
 func leadingAtMost(values []float64, limit float64) (n int) {
-	for ; n+4 <= len(values); n += 4 {
-		if v := (*[4]float64)(values[n:]); v[0] > limit || v[1] > limit || v[2] > limit || v[3] > limit {
+	// Against a positive limit the bits compare as the numbers do, and several times faster.
+	bits := func(v float64) int64 { return int64(math.Float64bits(v)) }
+	for most := bits(limit); most > 0 && n+8 <= len(values); n += 8 {
+		v := (*[8]float64)(values[n:])
+		if bits(v[0]) > most || bits(v[1]) > most || bits(v[2]) > most || bits(v[3]) > most ||
+			bits(v[4]) > most || bits(v[5]) > most || bits(v[6]) > most || bits(v[7]) > most {
 			break
 		}
 	}

@@ -1,5 +1,11 @@
 package kernel
 
+import (
+	"encoding/binary"
+
+	"github.com/semspace/semspace/internal/mem"
+)
+
 // Codes stand for a vector: each element is about a small integer times the
 // vector's scale. Their number, the depth, is a multiple of four.
 const (
@@ -52,9 +58,9 @@ type screenFunc func(high *[ScreenQueries][PanelRows]float32, passed *[ScreenQue
 
 // PackRow stores the codes of row i among the PanelRows·depth bytes of its panel.
 func PackRow(rows []uint8, i int, codes []int8) {
-	for k := 0; k < len(codes); k += 4 {
-		c := (*[4]int8)(codes[k:])
-		*(*[4]uint8)(rows[k*PanelRows+4*i:]) = [4]uint8{uint8(c[0]) + rowZero, uint8(c[1]) + rowZero, uint8(c[2]) + rowZero, uint8(c[3]) + rowZero}
+	bytes := mem.Bytes(codes)
+	for k := 0; k < len(bytes); k += 4 {
+		binary.LittleEndian.PutUint32(rows[k*PanelRows+4*i:], binary.LittleEndian.Uint32(bytes[k:])^rowZero*0x01010101)
 	}
 }
 
