@@ -35,9 +35,10 @@ type Subspace struct {
 	Iterations int // power iterations after the first pass over A and Aᵀ
 }
 
-// looseTol is the residual at which approximate solvers stop. On flat spectra
-// the error of the last singular value is about a fifth of that.
-const looseTol = 0.04
+// looseTol returns the residual at which approximate solvers stop. On flat spectra
+// the last singular value is then about 0.5% short. The higher the rank, the
+// smaller the residuals that go with that error.
+func looseTol(rank int) float64 { return min(0.04, 13/float64(rank)) }
 
 // Reduce implements [dsm.Reducer], as [Exact.Reduce] does.
 func (r Randomized) Reduce(ctx context.Context, a mat.Matrix) (dsm.Model, error) {
@@ -57,7 +58,7 @@ func (r Randomized) FitOperator(ctx context.Context, a dsm.Operator) (*Model, er
 
 func (r Randomized) request() request {
 	return request{
-		Problem: krylov.Problem{Rank: r.Rank, Tol: looseTol, Seed: r.Seed, Approximate: true, Sketch: (*krylov.Sketch)(r.Subspace)},
+		Problem: krylov.Problem{Rank: r.Rank, Seed: r.Seed, Approximate: true, Sketch: (*krylov.Sketch)(r.Subspace)},
 		share:   r.Share, power: r.Power, skip: r.Skip,
 	}
 }

@@ -43,7 +43,7 @@ func (r *request) check(rows, cols int) (view, error) {
 		return view{}, fmt.Errorf("svd: rank %d is out of range: a %d × %d matrix allows 1 to %d", r.Rank, rows, cols, side)
 	case !(0 <= r.share && r.share <= 1):
 		return view{}, fmt.Errorf("svd: the share %g is out of range: it must be from 0 to 1", r.share)
-	case !(1e-12 <= r.Tol && r.Tol <= 0.1):
+	case !r.Approximate && !(1e-12 <= r.Tol && r.Tol <= 0.1):
 		return view{}, fmt.Errorf("svd: tolerance %g is out of range: it must be from 1e-12 to 0.1", r.Tol)
 	case r.MaxRestarts < 0:
 		return view{}, fmt.Errorf("svd: MaxRestarts is %d, but must not be negative", r.MaxRestarts)
@@ -102,6 +102,9 @@ func (r request) fit(ctx context.Context, in input) (*Model, error) {
 
 func (r request) solve(ctx context.Context, src *source) (krylov.Result, error) {
 	r.Double, r.Single, r.Ratio = src.double, src.single, src.ratio
+	if r.Approximate {
+		r.Tol = looseTol(r.Rank)
+	}
 	r.SkipU = src.derivesV(r.Rank)
 	r.Progress = func(done, total int) { report(ctx, done, total) }
 	return krylov.Solve(ctx, r.Problem)

@@ -55,7 +55,7 @@ func (m *Model) update(ctx context.Context, more mat.Matrix, rank int) (*Model, 
 	defer src.release()
 	_, side := src.double.Dims()
 	rank = min(rank, side, u.rows.size)
-	r := request{Problem: krylov.Problem{Rank: rank, Tol: looseTol, Approximate: true, MaxRestarts: defaultRestarts}}
+	r := request{Problem: krylov.Problem{Rank: rank, Approximate: true, MaxRestarts: defaultRestarts}}
 	result, err := r.solve(ctx, src)
 	if err != nil {
 		return nil, fmt.Errorf("svd: %w", err)
