@@ -46,8 +46,8 @@ type Indexing struct {
 // which queries are answered. The vectors depend on the order of the text, in
 // their last bits, but not on how it was divided among calls or on the workers.
 //
-// An Indexer is a [dsm.Recorder]. One that was saved and loaded goes on learning
-// as if it had never stopped.
+// An Indexer comes from [NewIndexer] or [LoadIndexer]. It is a [dsm.Recorder], and
+// after saving and loading goes on learning as if it had never stopped.
 type Indexer struct {
 	options Indexing // with its defaults filled in
 	index   *generator
@@ -82,6 +82,9 @@ func NewIndexer(o Indexing) (*Indexer, error) {
 	ix := &Indexer{options: o, index: index, steps: o.steps(), stop: map[string]bool{"": true}, ids: map[string]int32{}}
 	for _, w := range o.StopWords {
 		ix.stop[w], ix.stop[o.Tokenizer.Normalize(w)] = true, true
+		if terms := o.Tokenizer.Tokens(w); len(terms) == 1 { // as for "etc."
+			ix.stop[terms[0]] = true
+		}
 	}
 	return ix, nil
 }

@@ -53,7 +53,7 @@ func TestIndexingEqualsProjectingTheCounts(t *testing.T) {
 		for _, o := range []Indexing{
 			{},
 			{Window: 2, Decay: corpus.Harmonic, Side: corpus.Left},
-			{Window: 30, Decay: corpus.Linear, Side: corpus.Right, StopWords: []string{"W0", "w3"}},
+			{Window: 30, Decay: corpus.Linear, Side: corpus.Right, StopWords: []string{"W0", "w3."}},
 		} {
 			o.Projection = Projection{Kind: kind, Dims: 150, Seed: 9}
 			ix, counts := learned(t, o, text), windowCounts(t, o, text)
