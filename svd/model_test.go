@@ -86,6 +86,7 @@ func TestViewsOfTallAndWideModels(t *testing.T) {
 			for _, m := range []dsm.Model{model, reloaded(t, model.Trim())} {
 				near(t, "projections", ok(m.Project(t.Context(), a)), want, 1e-6)
 				near(t, "dense projections", ok(m.Project(t.Context(), mat.DenseCopyOf(a))), want, 1e-6)
+				near(t, "one projection", ok(m.Project(t.Context(), part(a, 1, 0, cols))), part(want, 1, 0, 12), 1e-6)
 			}
 		}
 	}

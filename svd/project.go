@@ -47,6 +47,14 @@ func toVectors(ctx context.Context, product dense, labels *dsm.Vocab) (dsm.Vecto
 // and the labels of the rows. It touches only the rows of V that it needs, so
 // one short row is quick.
 func (f *factors) timesV(ctx context.Context, rows mat.Matrix, lo, hi int) (product dense, labels *dsm.Vocab, err error) {
+	if f.transpose != nil {
+		matched, err := dsm.MatchColumns(ctx, rows, f.cols.size, f.cols.labels)
+		if err != nil {
+			return product, nil, err
+		}
+		product, err = f.timesDerivedV(ctx, cellsOf(matched), lo, hi)
+		return product, matched.RowLabels(), err
+	}
 	op, columns, labels, err := f.match(ctx, rows)
 	if err != nil {
 		return product, nil, err
