@@ -25,30 +25,31 @@ func leadingSpan[T linalg.Float](ctx context.Context, s *solver, op linalg.Opera
 			return pairs{}, err
 		}
 		found = merge(found, fresh, s.Rank)
+		slack, widest := s.Tol/2, 1.0
+		if s.Approximate {
+			// Loose residuals say little of the values, which are meant to be within 1%,
+			// and would see a crowd in any dense spectrum. On one that falls like a power
+			// law a block of values spans several times 1/k.
+			slack, widest = 0.004, 0.5/float64(s.Rank)
+		}
 		last := found.values[s.Rank-1]
-		if !crowded[T](fresh, last+bound(s.Tol, last, found.values[0])/2, s.Approximate) {
+		if !crowded[T](fresh, last+bound(slack, last, found.values[0]), widest) {
 			return found, nil
 		}
 	}
 }
 
 // crowded reports whether a block's worth of the values above floor are equal,
-// as far as their residuals can tell.
+// as far as their residuals can tell, and within the relative distance widest.
 //
 // If one vector too many lies in such a cluster, a few of those that were found
 // may stand apart from it by much more than their residuals; it is very unlikely
 // that four do. So three fewer than a block already count as a crowd.
-//
-// The loose residuals of an approximate solution would see a crowd in any dense
-// spectrum, so there only values that agree to three digits count.
-func crowded[T linalg.Float](p pairs, floor float64, approximate bool) bool {
+func crowded[T linalg.Float](p pairs, floor, widest float64) bool {
 	crowd, epsilon := kernel.Lanes[T]()-3, linalg.Epsilon[T]()
 	for i := 0; i+crowd <= len(p.values) && p.values[i] > floor; i++ {
 		doubt := slices.Max(p.residuals[i:i+crowd]) + epsilon*p.values[0]*min(p.values[0]/p.values[i], 1/epsilon)
-		if approximate {
-			doubt = min(doubt, 1e-4*p.values[i])
-		}
-		if p.values[i]-p.values[i+crowd-1] <= 8*doubt {
+		if p.values[i]-p.values[i+crowd-1] <= min(8*doubt, widest*p.values[i]) {
 			return true
 		}
 	}
