@@ -8,6 +8,7 @@ import (
 	"os"
 
 	"github.com/semspace/semspace/internal/atomicfile"
+	"github.com/semspace/semspace/internal/npz"
 )
 
 var (
@@ -52,7 +53,24 @@ func WriteModel(ctx context.Context, w io.Writer, m Model) error {
 // [*Matrix] if they are sparse and a [*Space] if not. It needs no decoders, and
 // reads and verifies nothing else.
 func LoadVectors(ctx context.Context, path string) (Vectors, error) {
-	return load(path, func(r io.ReaderAt, size int64) (Vectors, error) { return ReadVectors(ctx, r, size) })
+	return load(path, func(f *os.File, size int64) (Vectors, error) { return ReadVectors(ctx, f, size) })
+}
+
+// MapVectors is [LoadVectors] without a copy: the large arrays are verified and
+// then used where the system caches the file, so processes share them.
+//
+// The vectors, and whatever shares their values, must not be used after unmap.
+// Until then the file may be replaced, as saving does, but not written over.
+func MapVectors(ctx context.Context, path string) (v Vectors, unmap func() error, err error) {
+	var mapped npz.MappedFile
+	v, err = load(path, func(f *os.File, size int64) (Vectors, error) {
+		mapped.File = f
+		return ReadVectors(ctx, &mapped, size)
+	})
+	if err != nil {
+		return nil, nil, errors.Join(err, mapped.Unmap())
+	}
+	return v, mapped.Unmap, nil
 }
 
 // ReadVectors is [LoadVectors] for a file of the given size that is already open.
@@ -71,7 +89,7 @@ func ReadVectors(ctx context.Context, r io.ReaderAt, size int64) (Vectors, error
 // the kind of each step; of two for one kind, the later counts. The function
 // Load of package semspace supplies all that are built in.
 func LoadModel(ctx context.Context, path string, decoders ...Decoders) (Model, error) {
-	return load(path, func(r io.ReaderAt, size int64) (Model, error) { return ReadModel(ctx, r, size, decoders...) })
+	return load(path, func(f *os.File, size int64) (Model, error) { return ReadModel(ctx, f, size, decoders...) })
 }
 
 // ReadModel is [LoadModel] for a file of the given size that is already open.
@@ -86,8 +104,16 @@ func ReadModel(ctx context.Context, r io.ReaderAt, size int64, decoders ...Decod
 	return f.model(ctx, f.manifest.Model, decoders)
 }
 
+// HoldsModel reports whether a file is from [SaveModel] and not [SaveVectors]. It reads only the manifest.
+func HoldsModel(path string) (bool, error) {
+	return load(path, func(r *os.File, size int64) (bool, error) {
+		f, err := openFile(r, size)
+		return err == nil && f.manifest.Model != nil, err
+	})
+}
+
 // load opens a file for read, and adds its name to any error.
-func load[T any](path string, read func(io.ReaderAt, int64) (T, error)) (loaded T, err error) {
+func load[T any](path string, read func(*os.File, int64) (T, error)) (loaded T, err error) {
 	f, err := os.Open(path)
 	if err != nil {
 		return loaded, err

@@ -7,16 +7,18 @@ import (
 	"github.com/semspace/semspace/internal/parallel"
 )
 
-// readRest fills p with the rest of a stored member and verifies it. Each
-// worker sums a chunk while it is still in its cache.
-func (m *member) readRest(ctx context.Context, p []byte) error {
+// readRest fills p with the rest of a stored member, unless p maps that, and
+// verifies it. Each worker sums a chunk while it is still in its cache.
+func (m *member) readRest(ctx context.Context, p []byte, mapped bool) error {
 	const run = 8 * chunk // a huge page, so that workers do not wait on each other's faults
 	sums := make([]uint32, (len(p)+run-1)/run)
 	err := parallel.Range(ctx, len(p), run, func(_, lo, hi int) error {
 		for at := lo; at < hi; at += chunk {
 			piece := p[at:min(hi, at+chunk)]
-			if n, err := m.stored.ReadAt(piece, m.read+int64(at)); n < len(piece) {
-				return cutShort(err, "before its last element")
+			if !mapped {
+				if n, err := m.stored.ReadAt(piece, m.read+int64(at)); n < len(piece) {
+					return cutShort(err, "before its last element")
+				}
 			}
 			sums[lo/run] = crc32.Update(sums[lo/run], crc32.IEEETable, piece)
 		}

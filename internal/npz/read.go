@@ -57,8 +57,12 @@ func Read[T Number](ctx context.Context, a *Array) ([]T, error) {
 	var values []T
 	var err error
 	if a.Kind == want.Kind && a.Width == want.Width && !a.swapped() && a.member != nil && a.member.stored != nil {
-		values = mem.Make[T](a.Len())
-		err = a.member.readRest(ctx, mem.Bytes(values))
+		values = mapRest[T](a.member, a.Len())
+		mapped := values != nil
+		if !mapped {
+			values = mem.Make[T](a.Len())
+		}
+		err = a.member.readRest(ctx, mem.Bytes(values), mapped)
 	} else {
 		values, err = stream[T](ctx, a)
 	}
