@@ -25,10 +25,11 @@ type Map struct {
 
 // A Point is a word on a [Map].
 type Point struct {
-	Label string
-	X, Y  float64
-	Group int  // picks one of ten colours
-	Bold  bool // makes the point stand out
+	Label string  `json:"label"`
+	X     float64 `json:"x"`
+	Y     float64 `json:"y"`
+	Group int     `json:"group"`          // picks one of ten colours
+	Bold  bool    `json:"bold,omitempty"` // makes the point stand out
 }
 
 func (p Point) color() color.NRGBA { return palette[uint(p.Group)%uint(len(palette))] }
