@@ -55,8 +55,10 @@ func (c *console) results() io.Writer {
 	return c.stdout
 }
 
-func (c *console) printJSON(result any) error {
-	encoder := json.NewEncoder(c.results())
+func (c *console) printJSON(result any) error { return encodeJSON(c.results(), result) }
+
+func encodeJSON(w io.Writer, result any) error {
+	encoder := json.NewEncoder(w)
 	encoder.SetEscapeHTML(false)
 	return encoder.Encode(result)
 }

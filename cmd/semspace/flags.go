@@ -39,15 +39,16 @@ func (p *positiveFloat) UnmarshalText(text []byte) error {
 // choices are the lists in the help text, taken from the library.
 func choices() kong.Vars {
 	return kong.Vars{
-		"formats":  list(format.Formats()),
-		"scores":   list(scoreNames()),
-		"measures": list(similarity.Measures()),
-		"tfs":      list(weighting.TFs()),
-		"idfs":     list(weighting.IDFs()),
-		"variants": list(weighting.BM25Variants()),
-		"curves":   list(weighting.Curves()),
-		"scalings": list(weighting.Scalings()),
-		"criteria": list(weighting.Criteria()),
+		"formats":      list(format.Formats()),
+		"scores":       list(scoreNames()),
+		"associations": list(weighting.Scores()),
+		"measures":     list(similarity.Measures()),
+		"tfs":          list(weighting.TFs()),
+		"idfs":         list(weighting.IDFs()),
+		"variants":     list(weighting.BM25Variants()),
+		"curves":       list(weighting.Curves()),
+		"scalings":     list(weighting.Scalings()),
+		"criteria":     list(weighting.Criteria()),
 	}
 }
 

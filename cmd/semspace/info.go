@@ -10,17 +10,24 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/semspace/semspace/chart"
 	"github.com/semspace/semspace/dsm"
 	"github.com/semspace/semspace/dsm/format"
 	"github.com/semspace/semspace/svd"
 )
 
 type infoCmd struct {
-	File string    `arg:"" help:"A matrix, vectors or a model, or - for standard input."`
-	Read readFlags `embed:"" group:"Reading a matrix"`
+	File     string    `arg:"" help:"A matrix, vectors or a model, or - for standard input."`
+	Spectrum string    `placeholder:"FILE" help:"Also plot the singular values of a model, to a .svg or .png file."`
+	Read     readFlags `embed:"" group:"Reading a matrix"`
 }
 
 func (cmd *infoCmd) Run(ctx context.Context, c *console) error {
+	if cmd.Spectrum != "" {
+		if err := c.checkPicture(cmd.Spectrum, cmd.Read.inputs(cmd.File)); err != nil {
+			return err
+		}
+	}
 	v, model, err := cmd.load(ctx, c)
 	if err != nil {
 		return err
@@ -28,6 +35,14 @@ func (cmd *infoCmd) Run(ctx context.Context, c *console) error {
 	d, err := describe(cmd.File, v, model)
 	if err != nil {
 		return err
+	}
+	if cmd.Spectrum != "" {
+		if d.Values == nil {
+			return fmt.Errorf("%s has no singular values; a .npz from build or reduce does", cmd.File)
+		}
+		if err := chart.Save(ctx, cmd.Spectrum, chart.Spectrum{Values: d.Values}); err != nil {
+			return err
+		}
 	}
 	if c.json {
 		return c.printJSON(d)

@@ -29,6 +29,9 @@ type commandLine struct {
 	Reduce    reduceCmd    `cmd:"" help:"Factorize a matrix into a model of few dimensions."`
 	Project   projectCmd   `cmd:"" help:"Place new text or new rows in the space of a model."`
 	Neighbors neighborsCmd `cmd:"" aliases:"neighbours" help:"List the rows that are most like the given ones."`
+	Contexts  contextsCmd  `cmd:"" help:"List the contexts that characterise a word, or that two words share."`
+	Analogy   analogyCmd   `cmd:"" help:"Answer: A is to B as C is to what?"`
+	Map       mapCmd       `cmd:"" help:"Draw a map of words, or of their neighbourhoods, as SVG or PNG."`
 	Convert   convertCmd   `cmd:"" help:"Write a matrix or vectors in another format, or parts and sums of them."`
 	Info      infoCmd      `cmd:"" help:"Describe a matrix, vectors or a model."`
 

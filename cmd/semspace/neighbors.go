@@ -1,131 +1,98 @@
 package main
 
 import (
-	"bufio"
 	"context"
 	"errors"
-	"fmt"
+	"math"
 	"regexp"
-	"strings"
+	"slices"
 
 	"github.com/semspace/semspace/dsm"
-	"github.com/semspace/semspace/dsm/corpus"
 	"github.com/semspace/semspace/similarity"
 )
 
 type neighborsCmd struct {
-	Vectors string             `arg:"" help:"A model, vectors or a matrix, or - for standard input."`
-	Words   []string           `arg:"" optional:"" help:"Row labels, or numbers from 0 if there are none; - reads one from each line of standard input."`
-	Number  positiveInt        `short:"n" default:"10" placeholder:"N" help:"The number of neighbours of each word (default 10)."`
-	All     bool               `help:"List the neighbours of every row."`
-	Measure similarity.Measure `placeholder:"NAME" help:"${measures} (default cosine)."`
-	Match   *regexp.Regexp     `placeholder:"REGEXP" help:"List only neighbours whose labels match, as in '_N$'."`
-	Read    readFlags          `embed:"" group:"Reading a matrix"`
+	Vectors   string             `arg:"" help:"A model, vectors or a matrix, or - for standard input."`
+	Words     []string           `arg:"" optional:"" help:"Row labels, or numbers from 0 if there are none; - reads one from each line of standard input."`
+	Number    positiveInt        `short:"n" placeholder:"N" help:"The most neighbours of each word (default 10, or no limit with --threshold)."`
+	Threshold *float64           `placeholder:"X" help:"List only neighbours of at least this similarity, or at most this distance."`
+	All       bool               `help:"List the neighbours of every row."`
+	Measure   similarity.Measure `placeholder:"NAME" help:"${measures} (default cosine)."`
+	Match     *regexp.Regexp     `placeholder:"REGEXP" help:"List only neighbours whose labels match, as in '_N$'."`
+	Read      readFlags          `embed:"" group:"Reading a matrix"`
 }
 
 func (cmd *neighborsCmd) Run(ctx context.Context, c *console) error {
-	if cmd.All == (len(cmd.Words) > 0) {
+	switch err := cmd.Measure.Validate(); {
+	case cmd.All == (len(cmd.Words) > 0):
 		return usagef("give either some words or --all")
-	}
-	if err := cmd.Measure.Validate(); err != nil {
+	case cmd.Threshold != nil && math.IsNaN(*cmd.Threshold):
+		return usagef("--threshold is not a number")
+	case err != nil:
 		return usageError{err}
 	}
-	words, err := cmd.words(ctx, c)
+	words, err := c.expandWords(ctx, cmd.Words, cmd.Read.Encoding)
 	if err != nil {
 		return err
 	}
-	v, err := cmd.Read.read(ctx, c, cmd.Vectors)
-	if err != nil {
-		return err
-	}
-	rows, unknown := findRows(v, words)
-	if len(rows) == 0 && unknown != nil {
-		return unknown
-	}
-	found, err := cmd.search(ctx, v, rows)
-	if err != nil {
-		return err
-	}
-	answers := make([]answer, len(found))
-	for i, neighbors := range found {
-		row := i
-		if !cmd.All {
-			row = rows[i]
-		}
-		answers[i] = answer{Word: v.RowLabels().Label(row), Neighbors: make([]neighbor, len(neighbors))}
-		for k, n := range neighbors {
-			answers[i].Neighbors[k] = neighbor{n.Label, n.Score}
-		}
-	}
-	return errors.Join(c.printAnswers(answers), unknown)
-}
-
-// words returns the arguments, with - replaced by the lines of standard input.
-func (cmd *neighborsCmd) words(ctx context.Context, c *console) (words []string, err error) {
-	for _, word := range cmd.Words {
-		more := []string{word}
-		if word == stream {
-			if more, err = c.readList(ctx, stream, cmd.Read.Encoding); err != nil {
-				return nil, err
+	return cmd.Read.withVectors(ctx, c, cmd.Vectors, func(v dsm.Vectors) error {
+		rows, unknown := findRows(v, words)
+		if n, _ := v.Dims(); cmd.All {
+			for row := range n {
+				rows = append(rows, row)
 			}
 		}
-		words = append(words, more...)
-	}
-	return words, nil
+		if len(rows) == 0 {
+			return errors.Join(unknown, noRows(v))
+		}
+		return errors.Join(cmd.list(ctx, c, v, rows), unknown)
+	})
 }
 
-// findRows returns the rows of the known words, and an error for the others. It
-// knows the default spelling, since the model's own tokenizer is slower to load.
-func findRows(v dsm.Vectors, words []string) (rows []int, unknown error) {
-	const mostExplained = 10 // suggestions take a pass over the labels
-	var errs []error
-	missing := 0
-	for _, word := range words {
-		row, ok := v.RowLabels().Index(word)
-		if !ok {
-			row, ok = v.RowLabels().Index(corpus.Tokenizer{}.Normalize(word))
-		}
-		if !ok && (v.RowLabels() == nil || missing < mostExplained) {
-			var err error
-			row, err = dsm.FindRow(v, word)
-			if ok = err == nil; missing < mostExplained {
-				errs = append(errs, err)
-			}
-		}
-		if ok {
-			rows = append(rows, row)
-		} else {
-			missing++
-		}
+func noRows(v dsm.Vectors) error {
+	if n, _ := v.Dims(); n == 0 {
+		return errors.New("there are no vectors")
 	}
-	if missing > mostExplained {
-		errs = append(errs, fmt.Errorf("%d more words are unknown", missing-mostExplained))
-	}
-	return rows, errors.Join(errs...)
+	return nil
 }
 
-func (cmd *neighborsCmd) search(ctx context.Context, v dsm.Vectors, rows []int) ([][]similarity.Neighbor, error) {
+func (cmd *neighborsCmd) list(ctx context.Context, c *console, v dsm.Vectors, rows []int) error {
+	keep, err := matchingRows(cmd.Match, v)
+	if err != nil {
+		return err
+	}
 	index, err := similarity.New(ctx, v, cmd.Measure)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	options := similarity.Options{K: int(cmd.Number)}
-	if cmd.Match != nil {
-		n, _ := v.Dims()
-		matches := make([]bool, n)
-		for row := range matches {
-			matches[row] = cmd.Match.MatchString(v.RowLabels().Label(row))
+	options, out := similarity.Options{K: int(cmd.Number), Threshold: cmd.Threshold, Keep: keep}, c.newListing()
+	for batch := range slices.Chunk(rows, batchSize(v, options)) {
+		queries := make([]similarity.Query, len(batch))
+		for i, row := range batch {
+			queries[i] = similarity.Row(row)
 		}
-		options.Keep = func(row int) bool { return matches[row] }
+		found, err := index.Batch(ctx, queries, options)
+		if err != nil {
+			return err
+		}
+		for i, row := range batch {
+			out.add(answer{v.RowLabels().Label(row), neighborsOf(found[i])})
+		}
+		if err := out.out.Flush(); err != nil { // as when the reader of a pipe has gone
+			return err
+		}
 	}
-	if cmd.All {
-		return index.All(ctx, options)
+	return out.close()
+}
+
+// batchSize returns a number of queries whose answers surely fit in memory.
+func batchSize(v dsm.Vectors, o similarity.Options) int {
+	const mostHeld, fewestQueries = 1 << 24, 16
+	longest, _ := v.Dims()
+	if o.K > 0 || o.Threshold == nil {
+		longest = min(longest, max(o.K, 10))
 	}
-	queries := make([]similarity.Query, len(rows))
-	for i, row := range rows {
-		queries[i] = similarity.Row(row)
-	}
-	return index.Batch(ctx, queries, options)
+	return max(fewestQueries, mostHeld/longest)
 }
 
 type answer struct {
@@ -138,15 +105,16 @@ type neighbor struct {
 	Score float64 `json:"score"`
 }
 
-func (c *console) printAnswers(answers []answer) error {
-	if c.json {
-		return c.printJSON(answers)
+func neighborsOf(found []similarity.Neighbor) []neighbor {
+	neighbors := make([]neighbor, len(found))
+	for i, n := range found {
+		neighbors[i] = neighbor{n.Label, n.Score}
 	}
-	w, oneField := bufio.NewWriter(c.results()), strings.NewReplacer("\t", `\t`, "\n", `\n`, "\r", `\r`)
-	for _, a := range answers {
-		for _, n := range a.Neighbors {
-			fmt.Fprintf(w, "%s\t%s\t%.7g\n", oneField.Replace(a.Word), oneField.Replace(n.Word), n.Score)
-		}
+	return neighbors
+}
+
+func (a answer) lines(l *listing) {
+	for _, n := range a.Neighbors {
+		l.line([]string{a.Word, n.Word}, n.Score)
 	}
-	return w.Flush()
 }
