@@ -65,16 +65,23 @@ func (m *Model) Record() (*dsm.Record, error) {
 	if m.lexicon.Terms == nil {
 		return r, nil
 	}
-	for _, word := range slices.Concat(m.counting.Phrases, m.counting.StopWords, m.counting.Targets, m.counting.Features) {
-		if !utf8.ValidString(word) { // JSON would change it
-			return nil, fmt.Errorf("the listed word %q is not valid UTF-8", word)
-		}
+	if err := checkListedWords(m.counting); err != nil {
+		return nil, err
 	}
 	r.Vocabs = map[string]*dsm.Vocab{"terms": m.lexicon.Terms}
 	r.Arrays = map[string]dsm.Array{"term_frequencies": dsm.NewArray(m.lexicon.Frequencies)}
 	var err error
 	r.Options, err = json.Marshal(textOptions{m.counting, m.floor})
 	return r, err
+}
+
+func checkListedWords(o corpus.Options) error {
+	for _, word := range slices.Concat(o.Phrases, o.StopWords, o.Targets, o.Features) {
+		if !utf8.ValidString(word) { // JSON would change it
+			return fmt.Errorf("the listed word %q is not valid UTF-8", word)
+		}
+	}
+	return nil
 }
 
 func decodeText(_ context.Context, r *dsm.Record) (_ dsm.Model, err error) {
