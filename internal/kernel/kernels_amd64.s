@@ -4354,7 +4354,7 @@ DATA screen1OnesAVX2<>+24(SB)/8, $0x0001000100010001
 GLOBL screen1OnesAVX2<>(SB), RODATA|NOPTR, $32
 
 // func screen6F32AVX2(high *[6][64]float32, passed *[6]uint64, rows []uint8, panel *[4][64]float32, codes []int8, queries [][5]float32, depth int)
-// Requires: AVX, AVX2, FMA3
+// Requires: AVX, AVX2, FMA3, MMX+
 TEXT ·screen6F32AVX2(SB), NOSPLIT, $0-104
 	MOVQ         high+0(FP), AX
 	MOVQ         passed+8(FP), CX
@@ -4383,11 +4383,31 @@ TEXT ·screen6F32AVX2(SB), NOSPLIT, $0-104
 	MOVQ         codes_base+48(FP), R8
 	LEAQ         (R8)(DI*2), R9
 	ADDQ         DI, R9
+	PREFETCHT0   (DX)
+	PREFETCHT0   64(DX)
+	PREFETCHT0   128(DX)
+	PREFETCHT0   192(DX)
+	PREFETCHT0   256(DX)
+	PREFETCHT0   320(DX)
+	PREFETCHT0   384(DX)
+	PREFETCHT0   448(DX)
+	PREFETCHT0   512(DX)
+	PREFETCHT0   576(DX)
+	PREFETCHT0   640(DX)
+	PREFETCHT0   704(DX)
+	PREFETCHT0   768(DX)
+	PREFETCHT0   832(DX)
+	PREFETCHT0   896(DX)
+	PREFETCHT0   960(DX)
 	MOVQ         DI, R10
 	SUBQ         $0x00000004, R10
 	JL           depth0_done
 
 depth0:
+	PREFETCHT0   4096(SI)
+	PREFETCHT0   4160(SI)
+	PREFETCHT0   4224(SI)
+	PREFETCHT0   4288(SI)
 	VMOVUPS      (SI), Y14
 	VMOVUPS      32(SI), Y15
 	VPBROADCASTD (R8), Y12
@@ -10490,7 +10510,7 @@ depth0_done:
 	RET
 
 // func screen6F32AVX512(high *[6][64]float32, passed *[6]uint64, rows []uint8, panel *[4][64]float32, codes []int8, queries [][5]float32, depth int)
-// Requires: AVX, AVX512BW, AVX512F
+// Requires: AVX, AVX512BW, AVX512F, MMX+
 TEXT ·screen6F32AVX512(SB), NOSPLIT, $0-104
 	MOVQ         high+0(FP), AX
 	MOVQ         passed+8(FP), CX
@@ -10531,11 +10551,31 @@ TEXT ·screen6F32AVX512(SB), NOSPLIT, $0-104
 	MOVQ         codes_base+48(FP), R8
 	LEAQ         (R8)(DI*2), R9
 	ADDQ         DI, R9
+	PREFETCHT0   (DX)
+	PREFETCHT0   64(DX)
+	PREFETCHT0   128(DX)
+	PREFETCHT0   192(DX)
+	PREFETCHT0   256(DX)
+	PREFETCHT0   320(DX)
+	PREFETCHT0   384(DX)
+	PREFETCHT0   448(DX)
+	PREFETCHT0   512(DX)
+	PREFETCHT0   576(DX)
+	PREFETCHT0   640(DX)
+	PREFETCHT0   704(DX)
+	PREFETCHT0   768(DX)
+	PREFETCHT0   832(DX)
+	PREFETCHT0   896(DX)
+	PREFETCHT0   960(DX)
 	MOVQ         DI, R10
 	SUBQ         $0x00000004, R10
 	JL           depth0_done
 
 depth0:
+	PREFETCHT0   4096(SI)
+	PREFETCHT0   4160(SI)
+	PREFETCHT0   4224(SI)
+	PREFETCHT0   4288(SI)
 	VMOVUPS      (SI), Z26
 	VMOVUPS      64(SI), Z27
 	VMOVUPS      128(SI), Z28
@@ -10856,7 +10896,7 @@ DATA screen6OnesAVX512<>+56(SB)/8, $0x0001000100010001
 GLOBL screen6OnesAVX512<>(SB), RODATA|NOPTR, $64
 
 // func screen6VNNIF32AVX512(high *[6][64]float32, passed *[6]uint64, rows []uint8, panel *[4][64]float32, codes []int8, queries [][5]float32, depth int)
-// Requires: AVX, AVX512F, AVX512VNNI
+// Requires: AVX, AVX512F, AVX512VNNI, MMX+
 TEXT ·screen6VNNIF32AVX512(SB), NOSPLIT, $0-104
 	MOVQ         high+0(FP), AX
 	MOVQ         passed+8(FP), CX
@@ -10897,11 +10937,31 @@ TEXT ·screen6VNNIF32AVX512(SB), NOSPLIT, $0-104
 	MOVQ         codes_base+48(FP), R8
 	LEAQ         (R8)(DI*2), R9
 	ADDQ         DI, R9
+	PREFETCHT0   (DX)
+	PREFETCHT0   64(DX)
+	PREFETCHT0   128(DX)
+	PREFETCHT0   192(DX)
+	PREFETCHT0   256(DX)
+	PREFETCHT0   320(DX)
+	PREFETCHT0   384(DX)
+	PREFETCHT0   448(DX)
+	PREFETCHT0   512(DX)
+	PREFETCHT0   576(DX)
+	PREFETCHT0   640(DX)
+	PREFETCHT0   704(DX)
+	PREFETCHT0   768(DX)
+	PREFETCHT0   832(DX)
+	PREFETCHT0   896(DX)
+	PREFETCHT0   960(DX)
 	MOVQ         DI, R10
 	SUBQ         $0x00000004, R10
 	JL           depth0_done
 
 depth0:
+	PREFETCHT0   4096(SI)
+	PREFETCHT0   4160(SI)
+	PREFETCHT0   4224(SI)
+	PREFETCHT0   4288(SI)
 	VMOVUPS      (SI), Z26
 	VMOVUPS      64(SI), Z27
 	VMOVUPS      128(SI), Z28

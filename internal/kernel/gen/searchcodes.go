@@ -69,13 +69,13 @@ func (t target) screen(queries int, vnni bool) {
 		}
 		rows, depth := base("rows"), integer("depth")
 		codes, pointers := sixRows(base("codes"), depth)
-		if queries == 1 {
+		if first == 0 {
 			for offset := 0; offset < 4*panelStep; offset += line {
 				asm.PREFETCHT0(at(panel).Offset(offset))
 			}
 		}
 		repeat(fmt.Sprint("depth", first), copyOf(depth), 4, func() {
-			if queries == 1 { // one query waits for memory, not for arithmetic
+			if first == 0 { // a few queries wait for memory, not for arithmetic
 				for offset := 0; offset < panelStep; offset += line {
 					asm.PREFETCHT0(at(rows).Offset(streamAhead + offset))
 				}
