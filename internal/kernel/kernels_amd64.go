@@ -119,6 +119,21 @@ func screen1F32AVX2(high *[6][64]float32, passed *[6]uint64, rows []uint8, panel
 func screen6F32AVX2(high *[6][64]float32, passed *[6]uint64, rows []uint8, panel *[4][64]float32, codes []int8, queries [][5]float32, depth int)
 
 //go:noescape
+func ratiosF32AVX2(sum []float32, ratios []float32, x []float32, factors []float32, columns []int32, values []float32, upcoming []int32, guard float32)
+
+//go:noescape
+func spreadF32AVX2(factors []float32, x []float32, columns []int32, weights []float32, upcoming []int32)
+
+//go:noescape
+func rescaleF32AVX2(x []float32, sum []float32, scale []float32, floor float32) float32
+
+//go:noescape
+func sweepF32AVX2(x []float32, b []float32, g []float32, moved []float32, n int)
+
+//go:noescape
+func weightedLogF64AVX2(x []float64, y []float64) float64
+
+//go:noescape
 func gatherF32AVX512(offsets []int, columns []int32, values []float32, x []float32, mid []float32, sum []float32, ahead int)
 
 //go:noescape
@@ -252,3 +267,18 @@ func screen6F32AVX512(high *[6][64]float32, passed *[6]uint64, rows []uint8, pan
 
 //go:noescape
 func screen6VNNIF32AVX512(high *[6][64]float32, passed *[6]uint64, rows []uint8, panel *[4][64]float32, codes []int8, queries [][5]float32, depth int)
+
+//go:noescape
+func ratiosF32AVX512(sum []float32, ratios []float32, x []float32, factors []float32, columns []int32, values []float32, upcoming []int32, guard float32)
+
+//go:noescape
+func spreadF32AVX512(factors []float32, x []float32, columns []int32, weights []float32, upcoming []int32)
+
+//go:noescape
+func rescaleF32AVX512(x []float32, sum []float32, scale []float32, floor float32) float32
+
+//go:noescape
+func sweepF32AVX512(x []float32, b []float32, g []float32, moved []float32, n int)
+
+//go:noescape
+func weightedLogF64AVX512(x []float64, y []float64) float64

@@ -5237,6 +5237,668 @@ DATA screen6OnesAVX2<>+16(SB)/8, $0x0001000100010001
 DATA screen6OnesAVX2<>+24(SB)/8, $0x0001000100010001
 GLOBL screen6OnesAVX2<>(SB), RODATA|NOPTR, $32
 
+// func ratiosF32AVX2(sum []float32, ratios []float32, x []float32, factors []float32, columns []int32, values []float32, upcoming []int32, guard float32)
+// Requires: AVX, AVX2, FMA3, MMX+, SSE
+TEXT ·ratiosF32AVX2(SB), NOSPLIT, $0-172
+	MOVSS        guard+168(FP), X5
+	VBROADCASTSS X5, Y5
+	MOVQ         x_len+56(FP), CX
+	XORQ         AX, AX
+	SHLQ         $0x02, CX
+	MOVQ         columns_len+104(FP), DX
+	SUBQ         $0x00000004, DX
+	JL           cells_done
+
+cells:
+	MOVQ  upcoming_len+152(FP), BX
+	SUBQ  AX, BX
+	CMPQ  BX, $0x04
+	JL    part1
+	MOVQ  upcoming_base+144(FP), BX
+	MOVQ  factors_base+72(FP), SI
+	MOVL  (BX)(AX*4), DI
+	IMULQ CX, DI
+	ADDQ  SI, DI
+	MOVL  4(BX)(AX*4), R8
+	IMULQ CX, R8
+	ADDQ  SI, R8
+	MOVL  8(BX)(AX*4), R9
+	IMULQ CX, R9
+	ADDQ  SI, R9
+	MOVL  12(BX)(AX*4), BX
+	IMULQ CX, BX
+	ADDQ  SI, BX
+	XORQ  SI, SI
+
+part2:
+	PREFETCHT0 (DI)(SI*1)
+	PREFETCHT0 (R8)(SI*1)
+	PREFETCHT0 (R9)(SI*1)
+	PREFETCHT0 (BX)(SI*1)
+	ADDQ       $+64, SI
+	CMPQ       SI, CX
+	JL         part2
+
+part1:
+	MOVQ   columns_base+96(FP), BX
+	MOVQ   factors_base+72(FP), SI
+	MOVL   (BX)(AX*4), DI
+	IMULQ  CX, DI
+	ADDQ   SI, DI
+	MOVL   4(BX)(AX*4), R8
+	IMULQ  CX, R8
+	ADDQ   SI, R8
+	MOVL   8(BX)(AX*4), R9
+	IMULQ  CX, R9
+	ADDQ   SI, R9
+	MOVL   12(BX)(AX*4), BX
+	IMULQ  CX, BX
+	ADDQ   SI, BX
+	MOVQ   x_base+48(FP), SI
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	XORQ   R10, R10
+
+part3:
+	VMOVUPS      (SI)(R10*1), Y4
+	VFMADD231PS  (DI)(R10*1), Y4, Y0
+	VFMADD231PS  (R8)(R10*1), Y4, Y1
+	VFMADD231PS  (R9)(R10*1), Y4, Y2
+	VFMADD231PS  (BX)(R10*1), Y4, Y3
+	ADDQ         $+32, R10
+	CMPQ         R10, CX
+	JL           part3
+	VUNPCKHPS    Y1, Y0, Y4
+	VUNPCKLPS    Y1, Y0, Y0
+	VADDPS       Y4, Y0, Y0
+	VUNPCKHPS    Y3, Y2, Y4
+	VUNPCKLPS    Y3, Y2, Y2
+	VADDPS       Y4, Y2, Y2
+	VUNPCKHPD    Y2, Y0, Y4
+	VUNPCKLPD    Y2, Y0, Y0
+	VADDPS       Y4, Y0, Y0
+	VEXTRACTF128 $0x01, Y0, X4
+	VADDPS       X4, X0, X0
+	VADDPS       X5, X0, X0
+	MOVQ         values_base+120(FP), SI
+	VMOVUPS      (SI)(AX*4), X4
+	VDIVPS       X0, X4, X4
+	MOVQ         ratios_base+24(FP), SI
+	VMOVUPS      X4, (SI)(AX*4)
+	VPERMILPS    $0x00, X4, X0
+	VBROADCASTSS X0, Y0
+	VPERMILPS    $0x01, X4, X1
+	VBROADCASTSS X1, Y1
+	VPERMILPS    $0x02, X4, X2
+	VBROADCASTSS X2, Y2
+	VPERMILPS    $0x03, X4, X3
+	VBROADCASTSS X3, Y3
+	MOVQ         sum_base+0(FP), SI
+	XORQ         R10, R10
+
+part4:
+	VMOVUPS     (SI)(R10*1), Y4
+	VFMADD231PS (DI)(R10*1), Y0, Y4
+	VFMADD231PS (R8)(R10*1), Y1, Y4
+	VFMADD231PS (R9)(R10*1), Y2, Y4
+	VFMADD231PS (BX)(R10*1), Y3, Y4
+	VMOVUPS     Y4, (SI)(R10*1)
+	ADDQ        $+32, R10
+	CMPQ        R10, CX
+	JL          part4
+	ADDQ        $+4, AX
+	SUBQ        $0x00000004, DX
+	JGE         cells
+
+cells_done:
+	ADDQ $0x00000004, DX
+	SUBQ $0x00000001, DX
+	JL   cells_rest_done
+
+cells_rest:
+	MOVQ  upcoming_len+152(FP), BX
+	SUBQ  AX, BX
+	CMPQ  BX, $0x01
+	JL    part5
+	MOVQ  upcoming_base+144(FP), BX
+	MOVQ  factors_base+72(FP), SI
+	MOVL  (BX)(AX*4), BX
+	IMULQ CX, BX
+	ADDQ  SI, BX
+	XORQ  SI, SI
+
+part6:
+	PREFETCHT0 (BX)(SI*1)
+	ADDQ       $+64, SI
+	CMPQ       SI, CX
+	JL         part6
+
+part5:
+	MOVQ   columns_base+96(FP), BX
+	MOVQ   factors_base+72(FP), SI
+	MOVL   (BX)(AX*4), BX
+	IMULQ  CX, BX
+	ADDQ   SI, BX
+	MOVQ   x_base+48(FP), SI
+	VXORPS Y0, Y0, Y0
+	XORQ   DI, DI
+
+part7:
+	VMOVUPS      (SI)(DI*1), Y4
+	VFMADD231PS  (BX)(DI*1), Y4, Y0
+	ADDQ         $+32, DI
+	CMPQ         DI, CX
+	JL           part7
+	VEXTRACTF128 $0x01, Y0, X4
+	VADDPS       X4, X0, X0
+	VHADDPS      X0, X0, X0
+	VHADDPS      X0, X0, X0
+	VADDSS       X5, X0, X0
+	MOVQ         values_base+120(FP), SI
+	VMOVSS       (SI)(AX*4), X4
+	VDIVSS       X0, X4, X4
+	MOVQ         ratios_base+24(FP), SI
+	VMOVSS       X4, (SI)(AX*4)
+	VPERMILPS    $0x00, X4, X0
+	VBROADCASTSS X0, Y0
+	MOVQ         sum_base+0(FP), SI
+	XORQ         DI, DI
+
+part8:
+	VMOVUPS     (SI)(DI*1), Y4
+	VFMADD231PS (BX)(DI*1), Y0, Y4
+	VMOVUPS     Y4, (SI)(DI*1)
+	ADDQ        $+32, DI
+	CMPQ        DI, CX
+	JL          part8
+	ADDQ        $+1, AX
+	SUBQ        $0x00000001, DX
+	JGE         cells_rest
+
+cells_rest_done:
+	ADDQ $0x00000001, DX
+	VZEROUPPER
+	RET
+
+// func spreadF32AVX2(factors []float32, x []float32, columns []int32, weights []float32, upcoming []int32)
+// Requires: AVX, FMA3, MMX+
+TEXT ·spreadF32AVX2(SB), NOSPLIT, $0-120
+	MOVQ x_len+32(FP), CX
+	XORQ AX, AX
+	SHLQ $0x02, CX
+	MOVQ columns_len+56(FP), DX
+	SUBQ $0x00000004, DX
+	JL   cells_done
+
+cells:
+	MOVQ  upcoming_len+104(FP), BX
+	SUBQ  AX, BX
+	CMPQ  BX, $0x04
+	JL    part1
+	MOVQ  upcoming_base+96(FP), BX
+	MOVQ  factors_base+0(FP), SI
+	MOVL  (BX)(AX*4), DI
+	IMULQ CX, DI
+	ADDQ  SI, DI
+	MOVL  4(BX)(AX*4), R8
+	IMULQ CX, R8
+	ADDQ  SI, R8
+	MOVL  8(BX)(AX*4), R9
+	IMULQ CX, R9
+	ADDQ  SI, R9
+	MOVL  12(BX)(AX*4), BX
+	IMULQ CX, BX
+	ADDQ  SI, BX
+	XORQ  SI, SI
+
+part2:
+	PREFETCHT0 (DI)(SI*1)
+	PREFETCHT0 (R8)(SI*1)
+	PREFETCHT0 (R9)(SI*1)
+	PREFETCHT0 (BX)(SI*1)
+	ADDQ       $+64, SI
+	CMPQ       SI, CX
+	JL         part2
+
+part1:
+	MOVQ         columns_base+48(FP), BX
+	MOVQ         factors_base+0(FP), SI
+	MOVL         (BX)(AX*4), DI
+	IMULQ        CX, DI
+	ADDQ         SI, DI
+	MOVL         4(BX)(AX*4), R8
+	IMULQ        CX, R8
+	ADDQ         SI, R8
+	MOVL         8(BX)(AX*4), R9
+	IMULQ        CX, R9
+	ADDQ         SI, R9
+	MOVL         12(BX)(AX*4), BX
+	IMULQ        CX, BX
+	ADDQ         SI, BX
+	MOVQ         weights_base+72(FP), SI
+	MOVQ         x_base+24(FP), R10
+	VBROADCASTSS (SI)(AX*4), Y0
+	VBROADCASTSS 4(SI)(AX*4), Y1
+	VBROADCASTSS 8(SI)(AX*4), Y2
+	VBROADCASTSS 12(SI)(AX*4), Y3
+	XORQ         SI, SI
+
+part3:
+	VMOVUPS     (R10)(SI*1), Y4
+	VMOVUPS     (DI)(SI*1), Y5
+	VFMADD231PS Y4, Y0, Y5
+	VMOVUPS     Y5, (DI)(SI*1)
+	VMOVUPS     (R8)(SI*1), Y5
+	VFMADD231PS Y4, Y1, Y5
+	VMOVUPS     Y5, (R8)(SI*1)
+	VMOVUPS     (R9)(SI*1), Y5
+	VFMADD231PS Y4, Y2, Y5
+	VMOVUPS     Y5, (R9)(SI*1)
+	VMOVUPS     (BX)(SI*1), Y5
+	VFMADD231PS Y4, Y3, Y5
+	VMOVUPS     Y5, (BX)(SI*1)
+	ADDQ        $+32, SI
+	CMPQ        SI, CX
+	JL          part3
+	ADDQ        $+4, AX
+	SUBQ        $0x00000004, DX
+	JGE         cells
+
+cells_done:
+	ADDQ $0x00000004, DX
+	SUBQ $0x00000001, DX
+	JL   cells_rest_done
+
+cells_rest:
+	MOVQ  upcoming_len+104(FP), BX
+	SUBQ  AX, BX
+	CMPQ  BX, $0x01
+	JL    part4
+	MOVQ  upcoming_base+96(FP), BX
+	MOVQ  factors_base+0(FP), SI
+	MOVL  (BX)(AX*4), BX
+	IMULQ CX, BX
+	ADDQ  SI, BX
+	XORQ  SI, SI
+
+part5:
+	PREFETCHT0 (BX)(SI*1)
+	ADDQ       $+64, SI
+	CMPQ       SI, CX
+	JL         part5
+
+part4:
+	MOVQ         columns_base+48(FP), BX
+	MOVQ         factors_base+0(FP), SI
+	MOVL         (BX)(AX*4), BX
+	IMULQ        CX, BX
+	ADDQ         SI, BX
+	MOVQ         weights_base+72(FP), SI
+	MOVQ         x_base+24(FP), DI
+	VBROADCASTSS (SI)(AX*4), Y0
+	XORQ         SI, SI
+
+part6:
+	VMOVUPS     (DI)(SI*1), Y4
+	VMOVUPS     (BX)(SI*1), Y5
+	VFMADD231PS Y4, Y0, Y5
+	VMOVUPS     Y5, (BX)(SI*1)
+	ADDQ        $+32, SI
+	CMPQ        SI, CX
+	JL          part6
+	ADDQ        $+1, AX
+	SUBQ        $0x00000001, DX
+	JGE         cells_rest
+
+cells_rest_done:
+	ADDQ $0x00000001, DX
+	VZEROUPPER
+	RET
+
+// func rescaleF32AVX2(x []float32, sum []float32, scale []float32, floor float32) float32
+// Requires: AVX, AVX2, SSE
+TEXT ·rescaleF32AVX2(SB), NOSPLIT, $0-84
+	MOVSS        floor+72(FP), X2
+	VBROADCASTSS X2, Y2
+	VXORPS       Y0, Y0, Y0
+	VXORPS       Y3, Y3, Y3
+	MOVQ         x_base+0(FP), AX
+	MOVQ         sum_base+24(FP), CX
+	MOVQ         scale_base+48(FP), DX
+	MOVQ         x_len+8(FP), BX
+	SUBQ         $0x00000008, BX
+	JL           vectors_done
+
+vectors:
+	VMOVUPS (CX), Y1
+	VMOVUPS Y3, (CX)
+	VMULPS  (DX), Y1, Y1
+	VMAXPS  Y1, Y0, Y0
+	VMULPS  (AX), Y1, Y1
+	VMAXPS  Y2, Y1, Y1
+	VMOVUPS Y1, (AX)
+	ADDQ    $+32, AX
+	ADDQ    $+32, CX
+	ADDQ    $+32, DX
+	SUBQ    $0x00000008, BX
+	JGE     vectors
+
+vectors_done:
+	ADDQ         $0x00000008, BX
+	VEXTRACTF128 $0x01, Y0, X1
+	VMAXPS       X1, X0, X0
+	VPERMILPS    $0x4e, X0, X1
+	VMAXPS       X1, X0, X0
+	VPERMILPS    $0xb1, X0, X1
+	VMAXPS       X1, X0, X0
+	MOVSS        X0, ret+80(FP)
+	VZEROUPPER
+	RET
+
+// func sweepF32AVX2(x []float32, b []float32, g []float32, moved []float32, n int)
+// Requires: AVX, FMA3
+TEXT ·sweepF32AVX2(SB), NOSPLIT, $0-104
+	VXORPS Y10, Y10, Y10
+	MOVQ   x_base+0(FP), AX
+	MOVQ   b_base+24(FP), CX
+	MOVQ   g_base+48(FP), DX
+	MOVQ   moved_base+72(FP), BX
+	MOVQ   n+96(FP), SI
+	MOVQ   AX, DI
+	MOVQ   SI, R8
+	SUBQ   $0x00000001, R8
+	JL     unknowns_done
+
+unknowns:
+	VMOVUPS (CX), Y0
+	VMOVUPS 32(CX), Y1
+	VMOVUPS 64(CX), Y2
+	VMOVUPS 96(CX), Y3
+	VMOVUPS 128(CX), Y4
+	VMOVUPS 160(CX), Y5
+	VMOVUPS 192(CX), Y6
+	VMOVUPS 224(CX), Y7
+	MOVQ    AX, R9
+	MOVQ    SI, R10
+	SUBQ    $0x00000004, R10
+	JL      terms_done
+
+terms:
+	VBROADCASTSS (DX), Y8
+	VFMADD231PS  (R9), Y8, Y0
+	VFMADD231PS  32(R9), Y8, Y1
+	VFMADD231PS  64(R9), Y8, Y2
+	VFMADD231PS  96(R9), Y8, Y3
+	VFMADD231PS  128(R9), Y8, Y4
+	VFMADD231PS  160(R9), Y8, Y5
+	VFMADD231PS  192(R9), Y8, Y6
+	VFMADD231PS  224(R9), Y8, Y7
+	VBROADCASTSS 4(DX), Y8
+	VFMADD231PS  256(R9), Y8, Y0
+	VFMADD231PS  288(R9), Y8, Y1
+	VFMADD231PS  320(R9), Y8, Y2
+	VFMADD231PS  352(R9), Y8, Y3
+	VFMADD231PS  384(R9), Y8, Y4
+	VFMADD231PS  416(R9), Y8, Y5
+	VFMADD231PS  448(R9), Y8, Y6
+	VFMADD231PS  480(R9), Y8, Y7
+	VBROADCASTSS 8(DX), Y8
+	VFMADD231PS  512(R9), Y8, Y0
+	VFMADD231PS  544(R9), Y8, Y1
+	VFMADD231PS  576(R9), Y8, Y2
+	VFMADD231PS  608(R9), Y8, Y3
+	VFMADD231PS  640(R9), Y8, Y4
+	VFMADD231PS  672(R9), Y8, Y5
+	VFMADD231PS  704(R9), Y8, Y6
+	VFMADD231PS  736(R9), Y8, Y7
+	VBROADCASTSS 12(DX), Y8
+	VFMADD231PS  768(R9), Y8, Y0
+	VFMADD231PS  800(R9), Y8, Y1
+	VFMADD231PS  832(R9), Y8, Y2
+	VFMADD231PS  864(R9), Y8, Y3
+	VFMADD231PS  896(R9), Y8, Y4
+	VFMADD231PS  928(R9), Y8, Y5
+	VFMADD231PS  960(R9), Y8, Y6
+	VFMADD231PS  992(R9), Y8, Y7
+	ADDQ         $+1024, R9
+	ADDQ         $+16, DX
+	SUBQ         $0x00000004, R10
+	JGE          terms
+
+terms_done:
+	ADDQ $0x00000004, R10
+	SUBQ $0x00000001, R10
+	JL   terms_rest_done
+
+terms_rest:
+	VBROADCASTSS (DX), Y8
+	VFMADD231PS  (R9), Y8, Y0
+	VFMADD231PS  32(R9), Y8, Y1
+	VFMADD231PS  64(R9), Y8, Y2
+	VFMADD231PS  96(R9), Y8, Y3
+	VFMADD231PS  128(R9), Y8, Y4
+	VFMADD231PS  160(R9), Y8, Y5
+	VFMADD231PS  192(R9), Y8, Y6
+	VFMADD231PS  224(R9), Y8, Y7
+	ADDQ         $+256, R9
+	ADDQ         $+4, DX
+	SUBQ         $0x00000001, R10
+	JGE          terms_rest
+
+terms_rest_done:
+	ADDQ        $0x00000001, R10
+	VMAXPS      Y10, Y0, Y0
+	VSUBPS      (DI), Y0, Y9
+	VMOVUPS     Y0, (DI)
+	VMOVUPS     (BX), Y8
+	VFMADD231PS Y9, Y9, Y8
+	VMOVUPS     Y8, (BX)
+	VMAXPS      Y10, Y1, Y1
+	VSUBPS      32(DI), Y1, Y9
+	VMOVUPS     Y1, 32(DI)
+	VMOVUPS     32(BX), Y8
+	VFMADD231PS Y9, Y9, Y8
+	VMOVUPS     Y8, 32(BX)
+	VMAXPS      Y10, Y2, Y2
+	VSUBPS      64(DI), Y2, Y9
+	VMOVUPS     Y2, 64(DI)
+	VMOVUPS     64(BX), Y8
+	VFMADD231PS Y9, Y9, Y8
+	VMOVUPS     Y8, 64(BX)
+	VMAXPS      Y10, Y3, Y3
+	VSUBPS      96(DI), Y3, Y9
+	VMOVUPS     Y3, 96(DI)
+	VMOVUPS     96(BX), Y8
+	VFMADD231PS Y9, Y9, Y8
+	VMOVUPS     Y8, 96(BX)
+	VMAXPS      Y10, Y4, Y4
+	VSUBPS      128(DI), Y4, Y9
+	VMOVUPS     Y4, 128(DI)
+	VMOVUPS     128(BX), Y8
+	VFMADD231PS Y9, Y9, Y8
+	VMOVUPS     Y8, 128(BX)
+	VMAXPS      Y10, Y5, Y5
+	VSUBPS      160(DI), Y5, Y9
+	VMOVUPS     Y5, 160(DI)
+	VMOVUPS     160(BX), Y8
+	VFMADD231PS Y9, Y9, Y8
+	VMOVUPS     Y8, 160(BX)
+	VMAXPS      Y10, Y6, Y6
+	VSUBPS      192(DI), Y6, Y9
+	VMOVUPS     Y6, 192(DI)
+	VMOVUPS     192(BX), Y8
+	VFMADD231PS Y9, Y9, Y8
+	VMOVUPS     Y8, 192(BX)
+	VMAXPS      Y10, Y7, Y7
+	VSUBPS      224(DI), Y7, Y9
+	VMOVUPS     Y7, 224(DI)
+	VMOVUPS     224(BX), Y8
+	VFMADD231PS Y9, Y9, Y8
+	VMOVUPS     Y8, 224(BX)
+	ADDQ        $+256, DI
+	ADDQ        $+256, CX
+	SUBQ        $0x00000001, R8
+	JGE         unknowns
+
+unknowns_done:
+	ADDQ $0x00000001, R8
+	VZEROUPPER
+	RET
+
+// func weightedLogF64AVX2(x []float64, y []float64) float64
+// Requires: AVX, AVX2, FMA3, SSE2
+TEXT ·weightedLogF64AVX2(SB), NOSPLIT, $0-56
+	MOVQ   x_base+0(FP), AX
+	MOVQ   y_base+24(FP), CX
+	MOVQ   x_len+8(FP), DX
+	VXORPS Y8, Y8, Y8
+	SUBQ   $0x00000004, DX
+	JL     vectors0_done
+
+vectors0:
+	VMOVUPD      (AX), Y9
+	VMOVUPD      (CX), Y10
+	VBROADCASTSD weightedLogConstantsAVX2<>+64(SB), Y0
+	VPADDQ       Y0, Y10, Y10
+	VPSRLQ       $0x34, Y10, Y2
+	VBROADCASTSD weightedLogConstantsAVX2<>+72(SB), Y0
+	VORPD        Y0, Y2, Y2
+	VBROADCASTSD weightedLogConstantsAVX2<>+80(SB), Y0
+	VSUBPD       Y0, Y2, Y2
+	VBROADCASTSD weightedLogConstantsAVX2<>+88(SB), Y0
+	VANDPD       Y0, Y10, Y10
+	VBROADCASTSD weightedLogConstantsAVX2<>+96(SB), Y0
+	VPADDQ       Y0, Y10, Y10
+	VBROADCASTSD weightedLogConstantsAVX2<>+104(SB), Y0
+	VADDPD       Y0, Y10, Y3
+	VSUBPD       Y0, Y10, Y10
+	VDIVPD       Y3, Y10, Y10
+	VMULPD       Y10, Y10, Y3
+	VMULPD       Y3, Y3, Y4
+	VMULPD       Y3, Y4, Y4
+	VBROADCASTSD weightedLogConstantsAVX2<>+112(SB), Y0
+	VMOVUPD      Y0, Y5
+	VBROADCASTSD weightedLogConstantsAVX2<>+120(SB), Y0
+	VMOVUPD      Y0, Y7
+	VBROADCASTSD weightedLogConstantsAVX2<>+128(SB), Y0
+	VMOVUPD      Y0, Y6
+	VBROADCASTSD weightedLogConstantsAVX2<>+136(SB), Y0
+	VFMADD213PD  Y0, Y4, Y5
+	VBROADCASTSD weightedLogConstantsAVX2<>+144(SB), Y0
+	VFMADD213PD  Y0, Y4, Y7
+	VBROADCASTSD weightedLogConstantsAVX2<>+152(SB), Y0
+	VFMADD213PD  Y0, Y4, Y6
+	VBROADCASTSD weightedLogConstantsAVX2<>+160(SB), Y0
+	VFMADD213PD  Y0, Y4, Y5
+	VBROADCASTSD weightedLogConstantsAVX2<>+168(SB), Y0
+	VFMADD213PD  Y0, Y4, Y7
+	VBROADCASTSD weightedLogConstantsAVX2<>+176(SB), Y0
+	VFMADD213PD  Y0, Y4, Y6
+	VBROADCASTSD weightedLogConstantsAVX2<>+184(SB), Y0
+	VFMADD213PD  Y0, Y4, Y5
+	VFMADD231PD  Y3, Y7, Y6
+	VFMADD231PD  Y3, Y6, Y5
+	VMULPD       Y5, Y10, Y10
+	VBROADCASTSD weightedLogConstantsAVX2<>+192(SB), Y0
+	VFMADD231PD  Y0, Y2, Y10
+	VFMADD231PD  Y9, Y10, Y8
+	ADDQ         $+32, AX
+	ADDQ         $+32, CX
+	SUBQ         $0x00000004, DX
+	JGE          vectors0
+
+vectors0_done:
+	ADDQ         $0x00000004, DX
+	TESTQ        DX, DX
+	JZ           total
+	LEAQ         weightedLogConstantsAVX2<>+32(SB), BX
+	NEGQ         DX
+	VMOVUPD      (BX)(DX*8), Y1
+	VMASKMOVPD   (AX), Y1, Y9
+	VMASKMOVPD   (CX), Y1, Y10
+	VBROADCASTSD weightedLogConstantsAVX2<>+64(SB), Y0
+	VPADDQ       Y0, Y10, Y10
+	VPSRLQ       $0x34, Y10, Y2
+	VBROADCASTSD weightedLogConstantsAVX2<>+72(SB), Y0
+	VORPD        Y0, Y2, Y2
+	VBROADCASTSD weightedLogConstantsAVX2<>+80(SB), Y0
+	VSUBPD       Y0, Y2, Y2
+	VBROADCASTSD weightedLogConstantsAVX2<>+88(SB), Y0
+	VANDPD       Y0, Y10, Y10
+	VBROADCASTSD weightedLogConstantsAVX2<>+96(SB), Y0
+	VPADDQ       Y0, Y10, Y10
+	VBROADCASTSD weightedLogConstantsAVX2<>+104(SB), Y0
+	VADDPD       Y0, Y10, Y3
+	VSUBPD       Y0, Y10, Y10
+	VDIVPD       Y3, Y10, Y10
+	VMULPD       Y10, Y10, Y3
+	VMULPD       Y3, Y3, Y4
+	VMULPD       Y3, Y4, Y4
+	VBROADCASTSD weightedLogConstantsAVX2<>+112(SB), Y0
+	VMOVUPD      Y0, Y5
+	VBROADCASTSD weightedLogConstantsAVX2<>+120(SB), Y0
+	VMOVUPD      Y0, Y7
+	VBROADCASTSD weightedLogConstantsAVX2<>+128(SB), Y0
+	VMOVUPD      Y0, Y6
+	VBROADCASTSD weightedLogConstantsAVX2<>+136(SB), Y0
+	VFMADD213PD  Y0, Y4, Y5
+	VBROADCASTSD weightedLogConstantsAVX2<>+144(SB), Y0
+	VFMADD213PD  Y0, Y4, Y7
+	VBROADCASTSD weightedLogConstantsAVX2<>+152(SB), Y0
+	VFMADD213PD  Y0, Y4, Y6
+	VBROADCASTSD weightedLogConstantsAVX2<>+160(SB), Y0
+	VFMADD213PD  Y0, Y4, Y5
+	VBROADCASTSD weightedLogConstantsAVX2<>+168(SB), Y0
+	VFMADD213PD  Y0, Y4, Y7
+	VBROADCASTSD weightedLogConstantsAVX2<>+176(SB), Y0
+	VFMADD213PD  Y0, Y4, Y6
+	VBROADCASTSD weightedLogConstantsAVX2<>+184(SB), Y0
+	VFMADD213PD  Y0, Y4, Y5
+	VFMADD231PD  Y3, Y7, Y6
+	VFMADD231PD  Y3, Y6, Y5
+	VMULPD       Y5, Y10, Y10
+	VBROADCASTSD weightedLogConstantsAVX2<>+192(SB), Y0
+	VFMADD231PD  Y0, Y2, Y10
+	VFMADD231PD  Y9, Y10, Y8
+
+total:
+	VEXTRACTF128 $0x01, Y8, X9
+	VADDPD       X9, X8, X8
+	VUNPCKHPD    X8, X8, X9
+	VADDPD       X9, X8, X8
+	MOVSD        X8, ret+48(FP)
+	VZEROUPPER
+	RET
+
+DATA weightedLogConstantsAVX2<>+0(SB)/8, $-1
+DATA weightedLogConstantsAVX2<>+8(SB)/8, $-1
+DATA weightedLogConstantsAVX2<>+16(SB)/8, $-1
+DATA weightedLogConstantsAVX2<>+24(SB)/8, $-1
+DATA weightedLogConstantsAVX2<>+32(SB)/8, $+0
+DATA weightedLogConstantsAVX2<>+40(SB)/8, $+0
+DATA weightedLogConstantsAVX2<>+48(SB)/8, $+0
+DATA weightedLogConstantsAVX2<>+56(SB)/8, $+0
+DATA weightedLogConstantsAVX2<>+64(SB)/8, $0x00095f619980c433
+DATA weightedLogConstantsAVX2<>+72(SB)/8, $0x4330000000000000
+DATA weightedLogConstantsAVX2<>+80(SB)/8, $0x43300000000003ff
+DATA weightedLogConstantsAVX2<>+88(SB)/8, $0x000fffffffffffff
+DATA weightedLogConstantsAVX2<>+96(SB)/8, $0x3fe6a09e667f3bcd
+DATA weightedLogConstantsAVX2<>+104(SB)/8, $0x3ff0000000000000
+DATA weightedLogConstantsAVX2<>+112(SB)/8, $0x3fbaf286bca1af28
+DATA weightedLogConstantsAVX2<>+120(SB)/8, $0x3fbe1e1e1e1e1e1e
+DATA weightedLogConstantsAVX2<>+128(SB)/8, $0x3fc1111111111111
+DATA weightedLogConstantsAVX2<>+136(SB)/8, $0x3fc3b13b13b13b14
+DATA weightedLogConstantsAVX2<>+144(SB)/8, $0x3fc745d1745d1746
+DATA weightedLogConstantsAVX2<>+152(SB)/8, $0x3fcc71c71c71c71c
+DATA weightedLogConstantsAVX2<>+160(SB)/8, $0x3fd2492492492492
+DATA weightedLogConstantsAVX2<>+168(SB)/8, $0x3fd999999999999a
+DATA weightedLogConstantsAVX2<>+176(SB)/8, $0x3fe5555555555555
+DATA weightedLogConstantsAVX2<>+184(SB)/8, $0x4000000000000000
+DATA weightedLogConstantsAVX2<>+192(SB)/8, $0x3fe62e42fefa39ef
+GLOBL weightedLogConstantsAVX2<>(SB), RODATA|NOPTR, $200
+
 // func gatherF32AVX512(offsets []int, columns []int32, values []float32, x []float32, mid []float32, sum []float32, ahead int)
 // Requires: AVX, AVX512DQ, AVX512F, MMX+
 TEXT ·gatherF32AVX512(SB), NOSPLIT, $0-152
@@ -11222,3 +11884,634 @@ depth0_done:
 	KMOVW        K1, 46(CX)
 	VZEROUPPER
 	RET
+
+// func ratiosF32AVX512(sum []float32, ratios []float32, x []float32, factors []float32, columns []int32, values []float32, upcoming []int32, guard float32)
+// Requires: AVX, AVX512DQ, AVX512F, MMX+, SSE
+TEXT ·ratiosF32AVX512(SB), NOSPLIT, $0-172
+	MOVSS        guard+168(FP), X5
+	VBROADCASTSS X5, Z5
+	MOVQ         x_len+56(FP), CX
+	XORQ         AX, AX
+	SHLQ         $0x02, CX
+	MOVQ         columns_len+104(FP), DX
+	SUBQ         $0x00000004, DX
+	JL           cells_done
+
+cells:
+	MOVQ  upcoming_len+152(FP), BX
+	SUBQ  AX, BX
+	CMPQ  BX, $0x04
+	JL    part1
+	MOVQ  upcoming_base+144(FP), BX
+	MOVQ  factors_base+72(FP), SI
+	MOVL  (BX)(AX*4), DI
+	IMULQ CX, DI
+	ADDQ  SI, DI
+	MOVL  4(BX)(AX*4), R8
+	IMULQ CX, R8
+	ADDQ  SI, R8
+	MOVL  8(BX)(AX*4), R9
+	IMULQ CX, R9
+	ADDQ  SI, R9
+	MOVL  12(BX)(AX*4), BX
+	IMULQ CX, BX
+	ADDQ  SI, BX
+	XORQ  SI, SI
+
+part2:
+	PREFETCHT0 (DI)(SI*1)
+	PREFETCHT0 (R8)(SI*1)
+	PREFETCHT0 (R9)(SI*1)
+	PREFETCHT0 (BX)(SI*1)
+	ADDQ       $+64, SI
+	CMPQ       SI, CX
+	JL         part2
+
+part1:
+	MOVQ   columns_base+96(FP), BX
+	MOVQ   factors_base+72(FP), SI
+	MOVL   (BX)(AX*4), DI
+	IMULQ  CX, DI
+	ADDQ   SI, DI
+	MOVL   4(BX)(AX*4), R8
+	IMULQ  CX, R8
+	ADDQ   SI, R8
+	MOVL   8(BX)(AX*4), R9
+	IMULQ  CX, R9
+	ADDQ   SI, R9
+	MOVL   12(BX)(AX*4), BX
+	IMULQ  CX, BX
+	ADDQ   SI, BX
+	MOVQ   x_base+48(FP), SI
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	XORQ   R10, R10
+
+part3:
+	VMOVUPS       (SI)(R10*1), Z4
+	VFMADD231PS   (DI)(R10*1), Z4, Z0
+	VFMADD231PS   (R8)(R10*1), Z4, Z1
+	VFMADD231PS   (R9)(R10*1), Z4, Z2
+	VFMADD231PS   (BX)(R10*1), Z4, Z3
+	ADDQ          $+64, R10
+	CMPQ          R10, CX
+	JL            part3
+	VUNPCKHPS     Z1, Z0, Z4
+	VUNPCKLPS     Z1, Z0, Z0
+	VADDPS        Z4, Z0, Z0
+	VUNPCKHPS     Z3, Z2, Z4
+	VUNPCKLPS     Z3, Z2, Z2
+	VADDPS        Z4, Z2, Z2
+	VUNPCKHPD     Z2, Z0, Z4
+	VUNPCKLPD     Z2, Z0, Z0
+	VADDPS        Z4, Z0, Z0
+	VEXTRACTF64X4 $0x01, Z0, Y4
+	VADDPS        Y4, Y0, Y0
+	VEXTRACTF128  $0x01, Y0, X4
+	VADDPS        X4, X0, X0
+	VADDPS        X5, X0, X0
+	MOVQ          values_base+120(FP), SI
+	VMOVUPS       (SI)(AX*4), X4
+	VDIVPS        X0, X4, X4
+	MOVQ          ratios_base+24(FP), SI
+	VMOVUPS       X4, (SI)(AX*4)
+	VPERMILPS     $0x00, X4, X0
+	VBROADCASTSS  X0, Z0
+	VPERMILPS     $0x01, X4, X1
+	VBROADCASTSS  X1, Z1
+	VPERMILPS     $0x02, X4, X2
+	VBROADCASTSS  X2, Z2
+	VPERMILPS     $0x03, X4, X3
+	VBROADCASTSS  X3, Z3
+	MOVQ          sum_base+0(FP), SI
+	XORQ          R10, R10
+
+part4:
+	VMOVUPS     (SI)(R10*1), Z4
+	VFMADD231PS (DI)(R10*1), Z0, Z4
+	VFMADD231PS (R8)(R10*1), Z1, Z4
+	VFMADD231PS (R9)(R10*1), Z2, Z4
+	VFMADD231PS (BX)(R10*1), Z3, Z4
+	VMOVUPS     Z4, (SI)(R10*1)
+	ADDQ        $+64, R10
+	CMPQ        R10, CX
+	JL          part4
+	ADDQ        $+4, AX
+	SUBQ        $0x00000004, DX
+	JGE         cells
+
+cells_done:
+	ADDQ $0x00000004, DX
+	SUBQ $0x00000001, DX
+	JL   cells_rest_done
+
+cells_rest:
+	MOVQ  upcoming_len+152(FP), BX
+	SUBQ  AX, BX
+	CMPQ  BX, $0x01
+	JL    part5
+	MOVQ  upcoming_base+144(FP), BX
+	MOVQ  factors_base+72(FP), SI
+	MOVL  (BX)(AX*4), BX
+	IMULQ CX, BX
+	ADDQ  SI, BX
+	XORQ  SI, SI
+
+part6:
+	PREFETCHT0 (BX)(SI*1)
+	ADDQ       $+64, SI
+	CMPQ       SI, CX
+	JL         part6
+
+part5:
+	MOVQ   columns_base+96(FP), BX
+	MOVQ   factors_base+72(FP), SI
+	MOVL   (BX)(AX*4), BX
+	IMULQ  CX, BX
+	ADDQ   SI, BX
+	MOVQ   x_base+48(FP), SI
+	VXORPS Z0, Z0, Z0
+	XORQ   DI, DI
+
+part7:
+	VMOVUPS       (SI)(DI*1), Z4
+	VFMADD231PS   (BX)(DI*1), Z4, Z0
+	ADDQ          $+64, DI
+	CMPQ          DI, CX
+	JL            part7
+	VEXTRACTF64X4 $0x01, Z0, Y4
+	VADDPS        Y4, Y0, Y0
+	VEXTRACTF128  $0x01, Y0, X4
+	VADDPS        X4, X0, X0
+	VHADDPS       X0, X0, X0
+	VHADDPS       X0, X0, X0
+	VADDSS        X5, X0, X0
+	MOVQ          values_base+120(FP), SI
+	VMOVSS        (SI)(AX*4), X4
+	VDIVSS        X0, X4, X4
+	MOVQ          ratios_base+24(FP), SI
+	VMOVSS        X4, (SI)(AX*4)
+	VPERMILPS     $0x00, X4, X0
+	VBROADCASTSS  X0, Z0
+	MOVQ          sum_base+0(FP), SI
+	XORQ          DI, DI
+
+part8:
+	VMOVUPS     (SI)(DI*1), Z4
+	VFMADD231PS (BX)(DI*1), Z0, Z4
+	VMOVUPS     Z4, (SI)(DI*1)
+	ADDQ        $+64, DI
+	CMPQ        DI, CX
+	JL          part8
+	ADDQ        $+1, AX
+	SUBQ        $0x00000001, DX
+	JGE         cells_rest
+
+cells_rest_done:
+	ADDQ $0x00000001, DX
+	VZEROUPPER
+	RET
+
+// func spreadF32AVX512(factors []float32, x []float32, columns []int32, weights []float32, upcoming []int32)
+// Requires: AVX, AVX512F, MMX+
+TEXT ·spreadF32AVX512(SB), NOSPLIT, $0-120
+	MOVQ x_len+32(FP), CX
+	XORQ AX, AX
+	SHLQ $0x02, CX
+	MOVQ columns_len+56(FP), DX
+	SUBQ $0x00000004, DX
+	JL   cells_done
+
+cells:
+	MOVQ  upcoming_len+104(FP), BX
+	SUBQ  AX, BX
+	CMPQ  BX, $0x04
+	JL    part1
+	MOVQ  upcoming_base+96(FP), BX
+	MOVQ  factors_base+0(FP), SI
+	MOVL  (BX)(AX*4), DI
+	IMULQ CX, DI
+	ADDQ  SI, DI
+	MOVL  4(BX)(AX*4), R8
+	IMULQ CX, R8
+	ADDQ  SI, R8
+	MOVL  8(BX)(AX*4), R9
+	IMULQ CX, R9
+	ADDQ  SI, R9
+	MOVL  12(BX)(AX*4), BX
+	IMULQ CX, BX
+	ADDQ  SI, BX
+	XORQ  SI, SI
+
+part2:
+	PREFETCHT0 (DI)(SI*1)
+	PREFETCHT0 (R8)(SI*1)
+	PREFETCHT0 (R9)(SI*1)
+	PREFETCHT0 (BX)(SI*1)
+	ADDQ       $+64, SI
+	CMPQ       SI, CX
+	JL         part2
+
+part1:
+	MOVQ         columns_base+48(FP), BX
+	MOVQ         factors_base+0(FP), SI
+	MOVL         (BX)(AX*4), DI
+	IMULQ        CX, DI
+	ADDQ         SI, DI
+	MOVL         4(BX)(AX*4), R8
+	IMULQ        CX, R8
+	ADDQ         SI, R8
+	MOVL         8(BX)(AX*4), R9
+	IMULQ        CX, R9
+	ADDQ         SI, R9
+	MOVL         12(BX)(AX*4), BX
+	IMULQ        CX, BX
+	ADDQ         SI, BX
+	MOVQ         weights_base+72(FP), SI
+	MOVQ         x_base+24(FP), R10
+	VBROADCASTSS (SI)(AX*4), Z0
+	VBROADCASTSS 4(SI)(AX*4), Z1
+	VBROADCASTSS 8(SI)(AX*4), Z2
+	VBROADCASTSS 12(SI)(AX*4), Z3
+	XORQ         SI, SI
+
+part3:
+	VMOVUPS     (R10)(SI*1), Z4
+	VMOVUPS     (DI)(SI*1), Z5
+	VFMADD231PS Z4, Z0, Z5
+	VMOVUPS     Z5, (DI)(SI*1)
+	VMOVUPS     (R8)(SI*1), Z5
+	VFMADD231PS Z4, Z1, Z5
+	VMOVUPS     Z5, (R8)(SI*1)
+	VMOVUPS     (R9)(SI*1), Z5
+	VFMADD231PS Z4, Z2, Z5
+	VMOVUPS     Z5, (R9)(SI*1)
+	VMOVUPS     (BX)(SI*1), Z5
+	VFMADD231PS Z4, Z3, Z5
+	VMOVUPS     Z5, (BX)(SI*1)
+	ADDQ        $+64, SI
+	CMPQ        SI, CX
+	JL          part3
+	ADDQ        $+4, AX
+	SUBQ        $0x00000004, DX
+	JGE         cells
+
+cells_done:
+	ADDQ $0x00000004, DX
+	SUBQ $0x00000001, DX
+	JL   cells_rest_done
+
+cells_rest:
+	MOVQ  upcoming_len+104(FP), BX
+	SUBQ  AX, BX
+	CMPQ  BX, $0x01
+	JL    part4
+	MOVQ  upcoming_base+96(FP), BX
+	MOVQ  factors_base+0(FP), SI
+	MOVL  (BX)(AX*4), BX
+	IMULQ CX, BX
+	ADDQ  SI, BX
+	XORQ  SI, SI
+
+part5:
+	PREFETCHT0 (BX)(SI*1)
+	ADDQ       $+64, SI
+	CMPQ       SI, CX
+	JL         part5
+
+part4:
+	MOVQ         columns_base+48(FP), BX
+	MOVQ         factors_base+0(FP), SI
+	MOVL         (BX)(AX*4), BX
+	IMULQ        CX, BX
+	ADDQ         SI, BX
+	MOVQ         weights_base+72(FP), SI
+	MOVQ         x_base+24(FP), DI
+	VBROADCASTSS (SI)(AX*4), Z0
+	XORQ         SI, SI
+
+part6:
+	VMOVUPS     (DI)(SI*1), Z4
+	VMOVUPS     (BX)(SI*1), Z5
+	VFMADD231PS Z4, Z0, Z5
+	VMOVUPS     Z5, (BX)(SI*1)
+	ADDQ        $+64, SI
+	CMPQ        SI, CX
+	JL          part6
+	ADDQ        $+1, AX
+	SUBQ        $0x00000001, DX
+	JGE         cells_rest
+
+cells_rest_done:
+	ADDQ $0x00000001, DX
+	VZEROUPPER
+	RET
+
+// func rescaleF32AVX512(x []float32, sum []float32, scale []float32, floor float32) float32
+// Requires: AVX, AVX512DQ, AVX512F, SSE
+TEXT ·rescaleF32AVX512(SB), NOSPLIT, $0-84
+	MOVSS        floor+72(FP), X2
+	VBROADCASTSS X2, Z2
+	VXORPS       Z0, Z0, Z0
+	VXORPS       Z3, Z3, Z3
+	MOVQ         x_base+0(FP), AX
+	MOVQ         sum_base+24(FP), CX
+	MOVQ         scale_base+48(FP), DX
+	MOVQ         x_len+8(FP), BX
+	SUBQ         $0x00000010, BX
+	JL           vectors_done
+
+vectors:
+	VMOVUPS (CX), Z1
+	VMOVUPS Z3, (CX)
+	VMULPS  (DX), Z1, Z1
+	VMAXPS  Z1, Z0, Z0
+	VMULPS  (AX), Z1, Z1
+	VMAXPS  Z2, Z1, Z1
+	VMOVUPS Z1, (AX)
+	ADDQ    $+64, AX
+	ADDQ    $+64, CX
+	ADDQ    $+64, DX
+	SUBQ    $0x00000010, BX
+	JGE     vectors
+
+vectors_done:
+	ADDQ          $0x00000010, BX
+	VEXTRACTF64X4 $0x01, Z0, Y1
+	VMAXPS        Y1, Y0, Y0
+	VEXTRACTF128  $0x01, Y0, X1
+	VMAXPS        X1, X0, X0
+	VPERMILPS     $0x4e, X0, X1
+	VMAXPS        X1, X0, X0
+	VPERMILPS     $0xb1, X0, X1
+	VMAXPS        X1, X0, X0
+	MOVSS         X0, ret+80(FP)
+	VZEROUPPER
+	RET
+
+// func sweepF32AVX512(x []float32, b []float32, g []float32, moved []float32, n int)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·sweepF32AVX512(SB), NOSPLIT, $0-104
+	VXORPS Z10, Z10, Z10
+	MOVQ   x_base+0(FP), AX
+	MOVQ   b_base+24(FP), CX
+	MOVQ   g_base+48(FP), DX
+	MOVQ   moved_base+72(FP), BX
+	MOVQ   n+96(FP), SI
+	MOVQ   AX, DI
+	MOVQ   SI, R8
+	SUBQ   $0x00000001, R8
+	JL     unknowns_done
+
+unknowns:
+	VMOVUPS (CX), Z0
+	VMOVUPS 64(CX), Z1
+	VMOVUPS 128(CX), Z2
+	VMOVUPS 192(CX), Z3
+	VXORPS  Z4, Z4, Z4
+	VXORPS  Z5, Z5, Z5
+	VXORPS  Z6, Z6, Z6
+	VXORPS  Z7, Z7, Z7
+	MOVQ    AX, R9
+	MOVQ    SI, R10
+	SUBQ    $0x00000004, R10
+	JL      terms_done
+
+terms:
+	VBROADCASTSS (DX), Z8
+	VFMADD231PS  (R9), Z8, Z0
+	VFMADD231PS  64(R9), Z8, Z1
+	VFMADD231PS  128(R9), Z8, Z2
+	VFMADD231PS  192(R9), Z8, Z3
+	VBROADCASTSS 4(DX), Z8
+	VFMADD231PS  256(R9), Z8, Z4
+	VFMADD231PS  320(R9), Z8, Z5
+	VFMADD231PS  384(R9), Z8, Z6
+	VFMADD231PS  448(R9), Z8, Z7
+	VBROADCASTSS 8(DX), Z8
+	VFMADD231PS  512(R9), Z8, Z0
+	VFMADD231PS  576(R9), Z8, Z1
+	VFMADD231PS  640(R9), Z8, Z2
+	VFMADD231PS  704(R9), Z8, Z3
+	VBROADCASTSS 12(DX), Z8
+	VFMADD231PS  768(R9), Z8, Z4
+	VFMADD231PS  832(R9), Z8, Z5
+	VFMADD231PS  896(R9), Z8, Z6
+	VFMADD231PS  960(R9), Z8, Z7
+	ADDQ         $+1024, R9
+	ADDQ         $+16, DX
+	SUBQ         $0x00000004, R10
+	JGE          terms
+
+terms_done:
+	ADDQ $0x00000004, R10
+	SUBQ $0x00000001, R10
+	JL   terms_rest_done
+
+terms_rest:
+	VBROADCASTSS (DX), Z8
+	VFMADD231PS  (R9), Z8, Z0
+	VFMADD231PS  64(R9), Z8, Z1
+	VFMADD231PS  128(R9), Z8, Z2
+	VFMADD231PS  192(R9), Z8, Z3
+	ADDQ         $+256, R9
+	ADDQ         $+4, DX
+	SUBQ         $0x00000001, R10
+	JGE          terms_rest
+
+terms_rest_done:
+	ADDQ        $0x00000001, R10
+	VADDPS      Z4, Z0, Z0
+	VMAXPS      Z10, Z0, Z0
+	VSUBPS      (DI), Z0, Z9
+	VMOVUPS     Z0, (DI)
+	VMOVUPS     (BX), Z8
+	VFMADD231PS Z9, Z9, Z8
+	VMOVUPS     Z8, (BX)
+	VADDPS      Z5, Z1, Z1
+	VMAXPS      Z10, Z1, Z1
+	VSUBPS      64(DI), Z1, Z9
+	VMOVUPS     Z1, 64(DI)
+	VMOVUPS     64(BX), Z8
+	VFMADD231PS Z9, Z9, Z8
+	VMOVUPS     Z8, 64(BX)
+	VADDPS      Z6, Z2, Z2
+	VMAXPS      Z10, Z2, Z2
+	VSUBPS      128(DI), Z2, Z9
+	VMOVUPS     Z2, 128(DI)
+	VMOVUPS     128(BX), Z8
+	VFMADD231PS Z9, Z9, Z8
+	VMOVUPS     Z8, 128(BX)
+	VADDPS      Z7, Z3, Z3
+	VMAXPS      Z10, Z3, Z3
+	VSUBPS      192(DI), Z3, Z9
+	VMOVUPS     Z3, 192(DI)
+	VMOVUPS     192(BX), Z8
+	VFMADD231PS Z9, Z9, Z8
+	VMOVUPS     Z8, 192(BX)
+	ADDQ        $+256, DI
+	ADDQ        $+256, CX
+	SUBQ        $0x00000001, R8
+	JGE         unknowns
+
+unknowns_done:
+	ADDQ $0x00000001, R8
+	VZEROUPPER
+	RET
+
+// func weightedLogF64AVX512(x []float64, y []float64) float64
+// Requires: AVX, AVX512DQ, AVX512F, SSE2
+TEXT ·weightedLogF64AVX512(SB), NOSPLIT, $0-56
+	MOVQ   x_base+0(FP), AX
+	MOVQ   y_base+24(FP), CX
+	MOVQ   x_len+8(FP), DX
+	VXORPS Z8, Z8, Z8
+	SUBQ   $0x00000008, DX
+	JL     vectors0_done
+
+vectors0:
+	VMOVUPD      (AX), Z9
+	VMOVUPD      (CX), Z10
+	VBROADCASTSD weightedLogConstantsAVX512<>+64(SB), Z0
+	VPADDQ       Z0, Z10, Z10
+	VPSRLQ       $0x34, Z10, Z2
+	VBROADCASTSD weightedLogConstantsAVX512<>+72(SB), Z0
+	VORPD        Z0, Z2, Z2
+	VBROADCASTSD weightedLogConstantsAVX512<>+80(SB), Z0
+	VSUBPD       Z0, Z2, Z2
+	VBROADCASTSD weightedLogConstantsAVX512<>+88(SB), Z0
+	VANDPD       Z0, Z10, Z10
+	VBROADCASTSD weightedLogConstantsAVX512<>+96(SB), Z0
+	VPADDQ       Z0, Z10, Z10
+	VBROADCASTSD weightedLogConstantsAVX512<>+104(SB), Z0
+	VADDPD       Z0, Z10, Z3
+	VSUBPD       Z0, Z10, Z10
+	VDIVPD       Z3, Z10, Z10
+	VMULPD       Z10, Z10, Z3
+	VMULPD       Z3, Z3, Z4
+	VMULPD       Z3, Z4, Z4
+	VBROADCASTSD weightedLogConstantsAVX512<>+112(SB), Z0
+	VMOVUPD      Z0, Z5
+	VBROADCASTSD weightedLogConstantsAVX512<>+120(SB), Z0
+	VMOVUPD      Z0, Z7
+	VBROADCASTSD weightedLogConstantsAVX512<>+128(SB), Z0
+	VMOVUPD      Z0, Z6
+	VBROADCASTSD weightedLogConstantsAVX512<>+136(SB), Z0
+	VFMADD213PD  Z0, Z4, Z5
+	VBROADCASTSD weightedLogConstantsAVX512<>+144(SB), Z0
+	VFMADD213PD  Z0, Z4, Z7
+	VBROADCASTSD weightedLogConstantsAVX512<>+152(SB), Z0
+	VFMADD213PD  Z0, Z4, Z6
+	VBROADCASTSD weightedLogConstantsAVX512<>+160(SB), Z0
+	VFMADD213PD  Z0, Z4, Z5
+	VBROADCASTSD weightedLogConstantsAVX512<>+168(SB), Z0
+	VFMADD213PD  Z0, Z4, Z7
+	VBROADCASTSD weightedLogConstantsAVX512<>+176(SB), Z0
+	VFMADD213PD  Z0, Z4, Z6
+	VBROADCASTSD weightedLogConstantsAVX512<>+184(SB), Z0
+	VFMADD213PD  Z0, Z4, Z5
+	VFMADD231PD  Z3, Z7, Z6
+	VFMADD231PD  Z3, Z6, Z5
+	VMULPD       Z5, Z10, Z10
+	VBROADCASTSD weightedLogConstantsAVX512<>+192(SB), Z0
+	VFMADD231PD  Z0, Z2, Z10
+	VFMADD231PD  Z9, Z10, Z8
+	ADDQ         $+64, AX
+	ADDQ         $+64, CX
+	SUBQ         $0x00000008, DX
+	JGE          vectors0
+
+vectors0_done:
+	ADDQ         $0x00000008, DX
+	TESTQ        DX, DX
+	JZ           total
+	XORL         BX, BX
+	BTSQ         DX, BX
+	DECQ         BX
+	KMOVW        BX, K1
+	VMOVUPD.Z    (AX), K1, Z9
+	VMOVUPD.Z    (CX), K1, Z10
+	VBROADCASTSD weightedLogConstantsAVX512<>+64(SB), Z0
+	VPADDQ       Z0, Z10, Z10
+	VPSRLQ       $0x34, Z10, Z2
+	VBROADCASTSD weightedLogConstantsAVX512<>+72(SB), Z0
+	VORPD        Z0, Z2, Z2
+	VBROADCASTSD weightedLogConstantsAVX512<>+80(SB), Z0
+	VSUBPD       Z0, Z2, Z2
+	VBROADCASTSD weightedLogConstantsAVX512<>+88(SB), Z0
+	VANDPD       Z0, Z10, Z10
+	VBROADCASTSD weightedLogConstantsAVX512<>+96(SB), Z0
+	VPADDQ       Z0, Z10, Z10
+	VBROADCASTSD weightedLogConstantsAVX512<>+104(SB), Z0
+	VADDPD       Z0, Z10, Z3
+	VSUBPD       Z0, Z10, Z10
+	VDIVPD       Z3, Z10, Z10
+	VMULPD       Z10, Z10, Z3
+	VMULPD       Z3, Z3, Z4
+	VMULPD       Z3, Z4, Z4
+	VBROADCASTSD weightedLogConstantsAVX512<>+112(SB), Z0
+	VMOVUPD      Z0, Z5
+	VBROADCASTSD weightedLogConstantsAVX512<>+120(SB), Z0
+	VMOVUPD      Z0, Z7
+	VBROADCASTSD weightedLogConstantsAVX512<>+128(SB), Z0
+	VMOVUPD      Z0, Z6
+	VBROADCASTSD weightedLogConstantsAVX512<>+136(SB), Z0
+	VFMADD213PD  Z0, Z4, Z5
+	VBROADCASTSD weightedLogConstantsAVX512<>+144(SB), Z0
+	VFMADD213PD  Z0, Z4, Z7
+	VBROADCASTSD weightedLogConstantsAVX512<>+152(SB), Z0
+	VFMADD213PD  Z0, Z4, Z6
+	VBROADCASTSD weightedLogConstantsAVX512<>+160(SB), Z0
+	VFMADD213PD  Z0, Z4, Z5
+	VBROADCASTSD weightedLogConstantsAVX512<>+168(SB), Z0
+	VFMADD213PD  Z0, Z4, Z7
+	VBROADCASTSD weightedLogConstantsAVX512<>+176(SB), Z0
+	VFMADD213PD  Z0, Z4, Z6
+	VBROADCASTSD weightedLogConstantsAVX512<>+184(SB), Z0
+	VFMADD213PD  Z0, Z4, Z5
+	VFMADD231PD  Z3, Z7, Z6
+	VFMADD231PD  Z3, Z6, Z5
+	VMULPD       Z5, Z10, Z10
+	VBROADCASTSD weightedLogConstantsAVX512<>+192(SB), Z0
+	VFMADD231PD  Z0, Z2, Z10
+	VFMADD231PD  Z9, Z10, Z8
+
+total:
+	VEXTRACTF64X4 $0x01, Z8, Y9
+	VADDPD        Y9, Y8, Y8
+	VEXTRACTF128  $0x01, Y8, X9
+	VADDPD        X9, X8, X8
+	VUNPCKHPD     X8, X8, X9
+	VADDPD        X9, X8, X8
+	MOVSD         X8, ret+48(FP)
+	VZEROUPPER
+	RET
+
+DATA weightedLogConstantsAVX512<>+0(SB)/8, $-1
+DATA weightedLogConstantsAVX512<>+8(SB)/8, $-1
+DATA weightedLogConstantsAVX512<>+16(SB)/8, $-1
+DATA weightedLogConstantsAVX512<>+24(SB)/8, $-1
+DATA weightedLogConstantsAVX512<>+32(SB)/8, $+0
+DATA weightedLogConstantsAVX512<>+40(SB)/8, $+0
+DATA weightedLogConstantsAVX512<>+48(SB)/8, $+0
+DATA weightedLogConstantsAVX512<>+56(SB)/8, $+0
+DATA weightedLogConstantsAVX512<>+64(SB)/8, $0x00095f619980c433
+DATA weightedLogConstantsAVX512<>+72(SB)/8, $0x4330000000000000
+DATA weightedLogConstantsAVX512<>+80(SB)/8, $0x43300000000003ff
+DATA weightedLogConstantsAVX512<>+88(SB)/8, $0x000fffffffffffff
+DATA weightedLogConstantsAVX512<>+96(SB)/8, $0x3fe6a09e667f3bcd
+DATA weightedLogConstantsAVX512<>+104(SB)/8, $0x3ff0000000000000
+DATA weightedLogConstantsAVX512<>+112(SB)/8, $0x3fbaf286bca1af28
+DATA weightedLogConstantsAVX512<>+120(SB)/8, $0x3fbe1e1e1e1e1e1e
+DATA weightedLogConstantsAVX512<>+128(SB)/8, $0x3fc1111111111111
+DATA weightedLogConstantsAVX512<>+136(SB)/8, $0x3fc3b13b13b13b14
+DATA weightedLogConstantsAVX512<>+144(SB)/8, $0x3fc745d1745d1746
+DATA weightedLogConstantsAVX512<>+152(SB)/8, $0x3fcc71c71c71c71c
+DATA weightedLogConstantsAVX512<>+160(SB)/8, $0x3fd2492492492492
+DATA weightedLogConstantsAVX512<>+168(SB)/8, $0x3fd999999999999a
+DATA weightedLogConstantsAVX512<>+176(SB)/8, $0x3fe5555555555555
+DATA weightedLogConstantsAVX512<>+184(SB)/8, $0x4000000000000000
+DATA weightedLogConstantsAVX512<>+192(SB)/8, $0x3fe62e42fefa39ef
+GLOBL weightedLogConstantsAVX512<>(SB), RODATA|NOPTR, $200

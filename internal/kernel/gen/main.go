@@ -29,6 +29,7 @@ func main() {
 		t.rotateStrip()
 		t.reflectStrip()
 		set.search()
+		set.factor()
 	}
 	asm.Generate()
 }
