@@ -24,10 +24,11 @@ func (x *Index) sparseRoute(ctx context.Context, post *postings) (route, error) 
 		return sumRoute(post), nil
 	}
 	s := &commonScreen{post: post, places: make([]int32, post.Rows)}
+	var last int32 // of the common columns, which a corpus lists first
 	for j := range s.places {
 		if rows, _ := post.Row(j); len(rows) > x.rows/commonShare && s.cols < kernel.MaxDepth {
 			s.cols++
-			s.places[j] = int32(s.cols)
+			s.places[j], last = int32(s.cols), int32(j)
 		}
 	}
 	if s.cols == 0 {
@@ -38,13 +39,16 @@ func (x *Index) sparseRoute(ctx context.Context, post *postings) (route, error) 
 		u := sized(w.row.values, 1+s.cols) // place 0 takes the other columns, which spares a branch
 		clear(u)
 		for k, j := range columns {
+			if j > last {
+				break
+			}
 			u[s.places[j]] = values[k]
 		}
 		w.row.values = u
 		x.reshape(u[1:], x.gauges[row].divisor)
 		return x.forSum(w.coded.vector, &vector{values: u[1:], gauge: x.gauges[row]}), 0
 	})
-	return route{kernel.ScreenQueries, s.scan}, err
+	return route{2 * kernel.ScreenQueries, s.scan}, err
 }
 
 // load codes the probes, and reports whether that beats reading the postings of the common columns.
@@ -79,8 +83,10 @@ func (s *commonScreen) scan(ctx context.Context, w *worker, probes []probe, lo, 
 		}
 		highs := w.sums.highs.Dense(len(probes), min(run, hi-top))
 		for r := 0; r < highs.Cols; r += kernel.PanelRows {
-			for i := range s.screen(q, top+r, 0) {
-				copy(highs.Row(i)[r:], q.bounds.High[i][:])
+			for first := 0; first < len(probes); first += kernel.ScreenQueries {
+				for i := range s.screen(q, top+r, first) {
+					copy(highs.Row(first + i)[r:], q.bounds.High[i][:])
+				}
 			}
 		}
 		sums := w.sums.table.Dense(1, highs.Cols).Data

@@ -23,7 +23,7 @@ const (
 // vectors a cross matrix. Past 2³⁰ scores it is an error: use [Index.Tiles].
 //
 // Scores may be summed in another order than those of [Index.Score], and so
-// differ from them by rounding. Identical vectors are at a distance of exactly 0.
+// differ from them by rounding. A nonzero vector is at a distance of exactly 0 from itself.
 func (x *Index) Matrix(ctx context.Context, queries []Query) (*mat.Dense, error) {
 	switch cells := float64(len(queries)) * float64(x.rows); {
 	case cells == 0:

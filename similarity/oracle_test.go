@@ -166,7 +166,7 @@ func onEveryPath(t *testing.T, v dsm.Vectors, m Measure, q Query, o Options) []N
 	}
 	for _, workers := range []int{1, 3} {
 		ctx := dsm.WithWorkers(ctx, workers)
-		for _, list := range must(x.Batch(ctx, slices.Repeat([]Query{q}, patience), o)) {
+		for _, list := range must(x.Batch(ctx, slices.Repeat([]Query{q}, 15), o)) {
 			check(fmt.Sprint("batch on ", workers), list)
 		}
 		check(fmt.Sprint("later query on ", workers), must(x.Neighbors(ctx, q, o)))

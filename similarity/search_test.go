@@ -63,10 +63,11 @@ func TestEveryPathFindsTheSameNeighbors(t *testing.T) {
 			case 2: // exactly on a score
 				o = Options{K: rng.IntN(2) * 40, Threshold: new(must(x.Score(q, Row(rng.IntN(len(rows))))))}
 			case 3:
-				q = Scaled([]float64{1e-200, 1e-20, 0.7, 1e20, 1e200}[rng.IntN(5)], Sum(q, Row(0)))
+				q = Scaled([]float64{0, 1e-200, 1e-20, 0.7, 1e20, 1e200}[rng.IntN(6)], Sum(q, Row(0)))
 			}
 			onEveryPath(t, x.vectors, x.name, q, o)
 		}
+		onEveryPath(t, x.vectors, x.name, Scaled(0, Row(len(rows)-1)), Options{K: 3})
 	})
 }
 
@@ -96,6 +97,31 @@ func TestLargeIndexIsSplitAmongWorkers(t *testing.T) {
 	for _, v := range layouts(t, rows) {
 		for _, m := range []Measure{Cosine, Euclidean, Manhattan} {
 			onEveryPath(t, v, m, Row(8000), Options{K: 30})
+		}
+	}
+}
+
+func TestTallSparseIndexIsScannedInRuns(t *testing.T) {
+	v := layouts(t, awkwardRows(rand.New(rand.NewPCG(8, 8)), 140_000, 12, true))[0]
+	onEveryPath(t, v, Cosine, Sum(Row(139_000), Row(5), Row(6)), Options{K: 30})
+}
+
+// In a batch, each query must get its own answer whatever travels with it.
+func TestZipfianColumns(t *testing.T) {
+	rng, rows := rand.New(rand.NewPCG(7, 7)), make([][]float64, 400)
+	for i := range rows {
+		rows[i] = make([]float64, 600)
+		for range rng.IntN(30) {
+			rows[i][int(math.Pow(600, rng.Float64()))-1] = float64(1 + rng.IntN(3))
+		}
+	}
+	for _, m := range everyMeasure() {
+		x := must(New(t.Context(), layouts(t, rows)[0], m))
+		all := must(x.All(t.Context(), Options{}))
+		for row := 0; row < len(rows); row += 7 {
+			if want := sortedByScore(x, Row(row), row, Options{K: 10}); !slices.Equal(all[row], want) {
+				t.Fatalf("%s, row %d:\ngot  %v\nwant %v", m, row, all[row], want)
+			}
 		}
 	}
 }

@@ -29,7 +29,7 @@ func (x *Index) eachCell(q *vector, visit func(j int, v float64)) {
 		if x.kept != nil {
 			j, present = slices.BinarySearch(x.kept, column)
 		}
-		if present {
+		if present && q.values[k] != 0 { // scaling may leave zeros
 			visit(j, q.values[k]*unit)
 		}
 	}
@@ -44,13 +44,17 @@ func (x *Index) invert(ctx context.Context) (*postings, error) {
 		return &post, err
 	}
 	units := make([]float64, x.rows)
+	plain := x.shape == direction // then shaping nearly always changes nothing
 	for i, g := range x.gauges {
-		units[i] = x.unit(g.size)
+		units[i], plain = x.unit(g.size), plain && g.divisor == 1
 	}
 	return &post, parallel.Range(ctx, len(post.Values), csr.Grain, func(_, lo, hi int) error {
 		values := post.Values[lo:hi]
 		for k, row := range post.Columns[lo:hi] {
-			values[k] = x.reshaped(values[k], x.gauges[row].divisor) * units[row]
+			if !plain {
+				values[k] = x.reshaped(values[k], x.gauges[row].divisor)
+			}
+			values[k] *= units[row]
 		}
 		return nil
 	})

@@ -25,7 +25,7 @@ type vector struct {
 type gauge struct {
 	divisor  float64 // brings the vector into shape
 	size     float64 // of the shaped vector
-	negative bool    // some value is
+	negative bool    // whether any value is below zero
 }
 
 // sized returns s with length n and arbitrary contents.
