@@ -181,7 +181,8 @@ var (
 )
 
 // ReadCategories reads a table with a word and its class on each line: in the
-// columns named like word and class, or else in the first two.
+// columns named like word and class, or else in the first two. A header needs one
+// of those names, or that of [ReadOptions.Column].
 func ReadCategories(r io.Reader, o ReadOptions) (Categories, error) {
 	s, err := o.readSheet(r)
 	if err != nil {
@@ -193,23 +194,15 @@ func ReadCategories(r io.Reader, o ReadOptions) (Categories, error) {
 	}
 	classes := named(first, all, className)
 	word := slices.Concat(named(first, s.words, wordName), slices.DeleteFunc(slices.Clone(all), func(i int) bool { return slices.Contains(classes, i) }), all)[0]
-	class, byName := slices.DeleteFunc(slices.Concat(classes, all), func(i int) bool { return i == word })[0], len(classes) > 0
+	class, byName := slices.DeleteFunc(slices.Concat(classes, all), func(i int) bool { return i == word })[0], len(classes) > 0 || len(named(first, s.words, wordName)) > 0
 	if o.Column != "" {
-		if class, byName, err = s.column(o.Column); err != nil {
+		var found bool
+		if class, found, err = s.column(o.Column); err != nil {
 			return nil, err
 		}
+		byName = byName || found
 	}
-	// A header is the only member of its class. It has a usual name, or all true classes are larger.
-	sizes, alone := map[string]int{}, 0
-	for _, record := range s.records {
-		name := fold(string(record.Field(class)))
-		if sizes[name]++; sizes[name] == 1 {
-			alone++
-		} else if sizes[name] == 2 {
-			alone--
-		}
-	}
-	if sizes[fold(string(first.Field(class)))] == 1 && (byName || alone == 1 && len(sizes) > 2) {
+	if isClass := func(r table.Record) bool { return bytes.EqualFold(r.Field(class), first.Field(class)) }; byName && !slices.ContainsFunc(s.records[1:], isClass) {
 		s.takeHeader()
 	}
 	test := make(Categories, len(s.records))

@@ -17,6 +17,7 @@ var _ dsm.Recorder = (*Model)(nil)
 func Decoders() dsm.Decoders {
 	return dsm.Decoders{
 		Association{}.kind(): decoder[Association]("weights", "logs", "totals"),
+		Downweight{}.kind():  decoder[Downweight]("weights"),
 		TFIDF{}.kind():       decoder[TFIDF]("weights"),
 		SMART{}.kind():       decoder[SMART]("weights"),
 		LogEntropy{}.kind():  decoder[LogEntropy]("weights"),
