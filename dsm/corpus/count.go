@@ -103,7 +103,6 @@ func (c *Counter) setLexicon(lexicon Lexicon) (err error) {
 	return err
 }
 
-// count works on a copy of the counter, which learns a lexicon if it has none.
 func (c Counter) count(ctx context.Context, sources []Source, chunkSize int) (_ *Counts, err error) {
 	defer func() {
 		if err != nil {
@@ -114,6 +113,11 @@ func (c Counter) count(ctx context.Context, sources []Source, chunkSize int) (_ 
 	if err != nil {
 		return nil, err
 	}
+	return c.countText(ctx, t)
+}
+
+// countText works on a copy of the counter, which learns a lexicon if it has none.
+func (c Counter) countText(ctx context.Context, t *text) (_ *Counts, err error) {
 	if err := c.lists.joinPhrases(ctx, t); err != nil {
 		return nil, err
 	}

@@ -20,7 +20,7 @@ type layout struct {
 
 // learn chooses the lexicon from t, and lays t out by it.
 func (c *Counter) learn(ctx context.Context, t *text) (*layout, error) {
-	ids, err := chooseTerms(ctx, t, &c.options, c.lists)
+	ids, common, err := chooseTerms(ctx, t, &c.options, c.lists)
 	if err != nil {
 		return nil, err
 	}
@@ -30,6 +30,11 @@ func (c *Counter) learn(ctx context.Context, t *text) (*layout, error) {
 	}
 	if lexicon.Terms, err = t.vocab(ids); err != nil {
 		return nil, err
+	}
+	if len(common) > 0 {
+		if lexicon.Common, err = t.vocab(common); err != nil {
+			return nil, err
+		}
 	}
 	if err := c.setLexicon(lexicon); err != nil {
 		return nil, err

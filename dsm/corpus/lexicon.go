@@ -17,27 +17,34 @@ type Lexicon struct {
 	// Frequencies are the occurrences of each term, before any subsampling. A
 	// [Counter] needs them only to subsample.
 	Frequencies []int64
+	// Common holds the words that MaxCount or MaxDocShare left out, if any, so that
+	// they do not pass for new ones when more text comes.
+	Common *dsm.Vocab
 }
 
-// chooseTerms returns the terms that the options keep, in the order of a Lexicon.
-func chooseTerms(ctx context.Context, t *text, o *Options, lists *wordLists) ([]int32, error) {
+// chooseTerms returns the terms that the options keep, in the order of a Lexicon,
+// and the words that are too common for them.
+func chooseTerms(ctx context.Context, t *text, o *Options, lists *wordLists) (ids, common []int32, err error) {
 	var documents []int64
 	if o.MinDocs > 1 || o.MaxDocShare > 0 {
-		var err error
 		if documents, err = t.documentFrequency(ctx); err != nil {
-			return nil, err
+			return nil, nil, err
 		}
 	}
 	listed := func(id int32) bool {
 		return lists.has(lists.targets, t.terms.key(id)) || lists.has(lists.features, t.terms.key(id))
 	}
-	withinLimits := func(id int32) bool {
-		f := t.frequency[id]
-		return f >= int64(o.MinCount) && (o.MaxCount == 0 || f <= int64(o.MaxCount)) &&
-			(o.MinDocs <= 1 || documents[id] >= int64(o.MinDocs)) &&
-			(o.MaxDocShare == 0 || float64(documents[id])/float64(t.units) <= o.MaxDocShare)
+	tooCommon := func(id int32) bool {
+		return o.MaxCount > 0 && t.frequency[id] > int64(o.MaxCount) ||
+			o.MaxDocShare > 0 && float64(documents[id])/float64(t.units) > o.MaxDocShare
 	}
-	ids := t.byFrequency(func(id int32) bool {
+	withinLimits := func(id int32) bool {
+		return t.frequency[id] >= int64(o.MinCount) && (o.MinDocs <= 1 || documents[id] >= int64(o.MinDocs)) && !tooCommon(id)
+	}
+	if o.MaxCount > 0 || o.MaxDocShare > 0 {
+		common = t.byFrequency(func(id int32) bool { return tooCommon(id) && !listed(id) })
+	}
+	ids = t.byFrequency(func(id int32) bool {
 		return (withinLimits(id) || listed(id)) && !lists.has(lists.stop, t.terms.key(id))
 	})
 	if o.MaxTerms > 0 {
@@ -48,9 +55,9 @@ func chooseTerms(ctx context.Context, t *text, o *Options, lists *wordLists) ([]
 		})
 	}
 	if len(ids) == 0 {
-		return nil, noTermsError(t, o)
+		return nil, nil, noTermsError(t, o)
 	}
-	return ids, nil
+	return ids, common, nil
 }
 
 // noTermsError names the options that left no term.

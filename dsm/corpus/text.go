@@ -136,12 +136,8 @@ func (t *text) unitLabels() (*dsm.Vocab, error) {
 	ends := make([]int, 1, t.units+1)
 	for _, names := range t.names {
 		for _, u := range names {
-			if u.number == nextNumber {
-				if u.number = 1; u.name == previous.name {
-					u.number += previous.number
-				}
-			}
-			spelled, previous = u.appendTo(spelled), u
+			previous = u.after(previous)
+			spelled = previous.appendTo(spelled)
 			ends = append(ends, len(spelled))
 		}
 	}

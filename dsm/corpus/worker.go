@@ -54,6 +54,16 @@ const (
 	nextNumber = -1 // one more than the unit before, if that has the same name
 )
 
+// after returns u with the number that it has after the previous unit.
+func (u unitName) after(previous unitName) unitName {
+	if u.number == nextNumber {
+		if u.number = 1; u.name == previous.name {
+			u.number += previous.number
+		}
+	}
+	return u
+}
+
 func (u unitName) String() string { return string(u.appendTo(nil)) }
 
 func (u unitName) appendTo(dst []byte) []byte {
