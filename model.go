@@ -13,12 +13,13 @@ import (
 // A Model is a [dsm.Model] together with the way in which its text was counted.
 // It is safe for concurrent use. [dsm.Step] finds its steps, such as the SVD.
 type Model struct {
-	counting  corpus.Options
-	lexicon   corpus.Lexicon // empty if the model was fitted to a matrix
-	floor     int64          // terms of the lexicon that are less frequent have no row or column
-	reduction dsm.Model
-	index     *lazyIndex
-	skipped   []corpus.Skip
+	counting   corpus.Options
+	lexicon    corpus.Lexicon // empty if the model was fitted to a matrix
+	floor      int64          // terms of the lexicon that are less frequent have no row or column
+	candidates []candidate    // for the lexicon, from updates
+	reduction  dsm.Model
+	index      *lazyIndex
+	skipped    []corpus.Skip
 }
 
 var _ dsm.Recorder = (*Model)(nil)
@@ -45,5 +46,5 @@ func (m *Model) Steps() []dsm.Model {
 // must not be changed. It reports false if the model was fitted to a matrix.
 func (m *Model) Counting() (corpus.Options, bool) { return m.counting, m.lexicon.Terms != nil }
 
-// Skipped returns the files in folders that [Build] did not read. They are not saved.
+// Skipped returns the files in folders that [Build] or [Model.Update] did not read. They are not saved.
 func (m *Model) Skipped() []corpus.Skip { return slices.Clone(m.skipped) }

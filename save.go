@@ -70,7 +70,10 @@ func (m *Model) Record() (*dsm.Record, error) {
 	}
 	r.Vocabs = map[string]*dsm.Vocab{"terms": m.lexicon.Terms}
 	r.Arrays = map[string]dsm.Array{"term_frequencies": dsm.NewArray(m.lexicon.Frequencies)}
-	var err error
+	err := m.recordOutsiders(r)
+	if err != nil {
+		return nil, err
+	}
 	r.Options, err = json.Marshal(textOptions{m.counting, m.floor})
 	return r, err
 }
@@ -100,5 +103,5 @@ func decodeText(_ context.Context, r *dsm.Record) (_ dsm.Model, err error) {
 		return nil, err
 	}
 	m.counting, m.floor = o.Counting, o.Floor
-	return m, m.counting.Validate()
+	return m, errors.Join(m.counting.Validate(), m.decodeOutsiders(r))
 }

@@ -1,0 +1,154 @@
+package semspace
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/semspace/semspace/dsm"
+	"github.com/semspace/semspace/dsm/corpus"
+	"github.com/semspace/semspace/svd"
+)
+
+// UpdateOptions say how a model takes in new documents or rows.
+type UpdateOptions struct {
+	// Prefix goes before each new label. It tells apart what is labelled by position,
+	// as the texts of [corpus.Strings] and the lines of a stream are.
+	Prefix string
+	// SkipKnown leaves out those whose labels the model has, changed or not. By
+	// default they are an error that wraps [dsm.ErrKnownRow].
+	SkipKnown bool
+	// Batch, if it is set, makes [Model.Update] learn from so many documents at a
+	// time as it reads them, and never hold all the text. Some thousands are best.
+	Batch int
+}
+
+var _ dsm.Updater = (*Model)(nil)
+
+// Update returns a model of documents that has learned from those in the sources
+// too. It does not need the old text, and does not change m.
+//
+// The text is counted as the corpus was. New words join the model once they pass
+// its frequency limits, and known words keep their weights. Every vector changes,
+// so see [Model.Align] if you have stored some. To place text in the space as it
+// is, use [Model.Embed].
+//
+// For a model of words the error wraps [errors.ErrUnsupported]. Build it again from
+// all the text, with its SVD as the Start of [Options.SVD].
+func (m *Model) Update(ctx context.Context, o UpdateOptions, sources ...corpus.Source) (*Model, error) {
+	if m.lexicon.Terms == nil {
+		return nil, fmt.Errorf("semspace: the model was fitted to a matrix, so it cannot read text: %w", errors.ErrUnsupported)
+	}
+	if err := m.checkUpdatable(); err != nil {
+		return nil, err
+	}
+	counting := m.counting // the limits are for all text together
+	counting.MinCount, counting.MaxCount, counting.MinDocs, counting.MaxDocShare, counting.MaxTerms = 0, 0, 0, 0, 0
+	updated := m
+	learn := func(counts *dsm.Matrix) (err error) {
+		updated, err = updated.UpdateRows(ctx, o, counts)
+		return err
+	}
+	var skipped []corpus.Skip
+	var err error
+	if o.Batch != 0 {
+		skipped, err = corpus.CountBatches(ctx, counting, o.Batch, learn, sources...)
+	} else {
+		var counts *corpus.Counts
+		if counts, err = corpus.Count(ctx, counting, sources...); err == nil {
+			skipped, err = counts.Skipped, learn(counts.Matrix)
+		}
+	}
+	if err != nil {
+		return nil, err
+	}
+	result := *updated
+	result.skipped = skipped
+	return &result, nil
+}
+
+// UpdateRows is [Model.Update] for rows of counts, or of whatever else the model
+// was fitted to. It takes them all at once, as [dsm.Update] does.
+func (m *Model) UpdateRows(ctx context.Context, o UpdateOptions, rows mat.Matrix) (*Model, error) {
+	err := m.checkUpdatable()
+	if err == nil && (o.Prefix != "" || o.SkipKnown) {
+		rows, err = o.choose(ctx, rows, m.Vectors().RowLabels())
+	}
+	if err != nil {
+		return nil, err
+	}
+	updated, err := dsm.Update(ctx, m, rows)
+	if err != nil {
+		return nil, err
+	}
+	return Wrap(updated)
+}
+
+// choose applies Prefix and SkipKnown.
+func (o UpdateOptions) choose(ctx context.Context, rows mat.Matrix, known *dsm.Vocab) (*dsm.Matrix, error) {
+	chosen, err := dsm.AsMatrix(ctx, rows)
+	switch {
+	case err != nil:
+		return nil, err
+	case known == nil:
+		return nil, errors.New("semspace: the model's rows have no labels, so none can be known or get a prefix")
+	case o.Prefix != "":
+		chosen, err = chosen.MergeRows(ctx, func(label string) string { return o.Prefix + label })
+	}
+	if err != nil || !o.SkipKnown || chosen.RowLabels() == nil {
+		return chosen, err
+	}
+	return chosen.Subset(ctx, dsm.Where(func(row dsm.Line) bool {
+		_, isKnown := known.Index(row.Label)
+		return !isKnown
+	}), nil)
+}
+
+func (m *Model) checkUpdatable() error {
+	if m.lexicon.Terms == nil || m.counting.Kind == corpus.DocumentTerm {
+		return nil
+	}
+	return fmt.Errorf("semspace: new text adds to the rows of a %s model, whose weights are not linear in the counts; "+
+		"recount all the text and refit, with the model as a warm start: %w", m.counting.Kind, errors.ErrUnsupported)
+}
+
+// Absorb implements [dsm.Updater].
+func (m *Model) Absorb(ctx context.Context, c dsm.Change) (_ dsm.Model, _ dsm.Move, err error) {
+	if err := m.checkUpdatable(); err != nil {
+		return nil, nil, err
+	}
+	updated := m.with(nil)
+	if m.lexicon.Terms != nil {
+		if c.Rows, err = updated.learnWords(ctx, c); err != nil {
+			return nil, nil, err
+		}
+	}
+	if updated.reduction, err = dsm.Update(ctx, m.reduction, c.Rows); err != nil {
+		return nil, nil, err
+	}
+	return updated, nil, nil
+}
+
+// Align returns the model turned to lie as close as it can to other vectors, such
+// as those that it had before an update; see [svd.Align]. Later updates keep it there.
+func (m *Model) Align(ctx context.Context, to dsm.Vectors) (*Model, error) {
+	aligned, err := dsm.Pipeline{fitted{m.reduction}, svd.Align{To: to}}.Fit(ctx, nil)
+	if err != nil {
+		return nil, err
+	}
+	return m.with(aligned), nil
+}
+
+// fitted lets a pipeline go on from a model.
+type fitted struct{ model dsm.Model }
+
+func (f fitted) Reduce(context.Context, mat.Matrix) (dsm.Model, error) { return f.model, nil }
+
+// with returns a model that counts text as m does.
+func (m *Model) with(reduction dsm.Model) *Model {
+	other := *m
+	other.reduction, other.index = reduction, new(lazyIndex)
+	return &other
+}
