@@ -1,9 +1,6 @@
 package dsm
 
-import (
-	"maps"
-	"slices"
-)
+import "slices"
 
 // A Builder assembles a [Matrix] from labelled cells. Rows and columns are
 // numbered in the order in which their labels first appear. The zero value is
@@ -47,6 +44,6 @@ func (b *Builder) Matrix() (*Matrix, error) {
 	if b.err != nil {
 		return nil, b.err
 	}
-	snapshot := func(v *Vocab) *Vocab { return &Vocab{labels: slices.Clip(v.labels), index: maps.Clone(v.index)} }
+	snapshot := func(v *Vocab) *Vocab { return &Vocab{labels: slices.Clip(v.labels), index: slices.Clone(v.index)} }
 	return b.cells.assemble(b.rows.Len(), b.cols.Len(), labelling{snapshot(&b.rows), snapshot(&b.cols)})
 }

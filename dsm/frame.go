@@ -118,7 +118,7 @@ func renameLines(rename func(label string) string) placer {
 }
 
 func frameByName(sides []side, name func(label string) string) frame {
-	f := frame{labels: &Vocab{index: make(map[string]int32, sides[0].len())}, targets: make([][]int32, len(sides))}
+	f := frame{labels: &Vocab{index: make(labelIndex, slotsFor(sides[0].len()))}, targets: make([][]int32, len(sides))}
 	for p, s := range sides {
 		labels, target := s.labels(), make([]int32, s.len())
 		for i := range target {

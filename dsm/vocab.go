@@ -15,7 +15,7 @@ import (
 // its number.
 type Vocab struct {
 	labels []string
-	index  map[string]int32
+	index  labelIndex // nil only if there are no labels
 }
 
 // NewVocab returns a vocabulary with the given labels, in order. A repeated
@@ -24,13 +24,11 @@ func NewVocab(labels []string) (*Vocab, error) {
 	if len(labels) > math.MaxInt32 {
 		return nil, fmt.Errorf("dsm: %d labels pass the limit of %d", len(labels), math.MaxInt32)
 	}
-	v := &Vocab{labels: slices.Clone(labels), index: make(map[string]int32, len(labels))}
-	for i, label := range labels {
-		if v.index[label] = int32(i); len(v.index) <= i {
-			return nil, fmt.Errorf("dsm: label %q is at both position %d and position %d", label, slices.Index(labels, label), i)
-		}
+	index, i := indexLabels(labels, slotsFor(len(labels)))
+	if i >= 0 {
+		return nil, fmt.Errorf("dsm: label %q is at both position %d and position %d", labels[i], slices.Index(labels, labels[i]), i)
 	}
-	return v, nil
+	return &Vocab{slices.Clone(labels), index}, nil
 }
 
 // Len returns the number of labels.
@@ -59,11 +57,11 @@ func (v *Vocab) Labels() []string {
 
 // Index returns the position of a label and whether it is present.
 func (v *Vocab) Index(label string) (int, bool) {
-	if v == nil {
+	if v.Len() == 0 {
 		return 0, false
 	}
-	i, ok := v.index[label]
-	return int(i), ok
+	_, i := v.index.find(v.labels, label, hashLabel(label))
+	return max(i, 0), i >= 0
 }
 
 // Equal reports whether v and w hold the same labels in the same order.
@@ -74,17 +72,17 @@ func (v *Vocab) Equal(w *Vocab) bool {
 // intern returns the position of a label, adding it if it is new. It is for
 // vocabularies that are still being built.
 func (v *Vocab) intern(label string) int32 {
-	i, ok := v.index[label]
-	if !ok {
-		if v.index == nil {
-			v.index = make(map[string]int32)
-		}
-		label = strings.Clone(label) // a copy does not pin the line that the label was cut from
-		i = int32(len(v.labels))
-		v.index[label] = i
-		v.labels = append(v.labels, label)
+	if size := slotsFor(len(v.labels) + 1); size > len(v.index) {
+		v.index, _ = indexLabels(v.labels, size)
 	}
-	return i
+	hash := hashLabel(label)
+	slot, i := v.index.find(v.labels, label, hash)
+	if i < 0 {
+		i = len(v.labels)
+		*slot = v.index.entry(hash, i)
+		v.labels = append(v.labels, strings.Clone(label)) // a copy does not pin the line that the label was cut from
+	}
+	return int32(i)
 }
 
 // labelling is the pair of vocabularies of a Matrix or a Space.
