@@ -44,15 +44,11 @@ func vocabOf(labels []string) (*dsm.Vocab, error) {
 func checkLabels(labels *dsm.Vocab, forbidden string) error {
 	for i := range labels.Len() {
 		label := labels.Label(i)
-		if label == "" || strings.ContainsAny(label, forbidden) || i == 0 && hasByteOrderMark(label) {
+		if label == "" || strings.ContainsAny(label, forbidden) || i == 0 && textio.HasByteOrderMark(label) {
 			return fmt.Errorf("%w: the file cannot hold the label %s; npz holds any", ErrLabels, table.Quote([]byte(label)))
 		}
 	}
 	return nil
-}
-
-func hasByteOrderMark(text string) bool {
-	return strings.HasPrefix(text, "\ufeff") || strings.HasPrefix(text, "\xff\xfe") || strings.HasPrefix(text, "\xfe\xff")
 }
 
 func withSideLabels(ctx context.Context, v dsm.Vectors, o ReadOptions) (_ dsm.Vectors, err error) {

@@ -88,8 +88,8 @@ func read(ctx context.Context, r io.Reader, path string, o ReadOptions) (dsm.Vec
 	} else if err != nil {
 		return nil, err
 	}
-	if vocabulary := uciVocabulary(path); s.Format == UCI && o.ColLabels == "" && exists(vocabulary) {
-		o.ColLabels = vocabulary
+	if s.Format == UCI && o.ColLabels == "" {
+		o.ColLabels = findUCIVocabulary(path)
 	}
 	return withSideLabels(ctx, v, o)
 }
@@ -124,9 +124,4 @@ func (o ReadOptions) describesTriplets() bool { return o.Row+o.Col+o.Value != ""
 
 func (o ReadOptions) describesDelimited() bool {
 	return o.describesTriplets() || o.Separator != 0 || o.LabelColumn != Auto
-}
-
-func exists(path string) bool {
-	_, err := os.Stat(path)
-	return err == nil
 }

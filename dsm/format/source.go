@@ -83,16 +83,12 @@ func (s *source) top() ([]byte, error) {
 
 // decode turns the rest of the stream into UTF-8.
 func (s *source) decode() error {
-	top, err := s.top()
-	// A decoder with nothing to do would still copy every byte twice, on one core.
-	if err == nil && (s.Encoding != "" || hasByteOrderMark(string(top))) {
-		var text io.Reader
-		if text, err = textio.Decode(s.Reader, s.Encoding); err != nil {
-			return err
-		}
-		s.Reader = bufio.NewReaderSize(text, topSize)
-		top, err = s.top()
+	text, err := textio.Decode(s.Reader, s.Encoding)
+	if err != nil {
+		return err
 	}
+	s.Reader = bufio.NewReaderSize(text, topSize)
+	top, err := s.top()
 	if bytes.Count(top, []byte{0}) > len(top)/8 {
 		return errors.New("this is not text: name its format or, if it is UTF-16, its encoding")
 	}

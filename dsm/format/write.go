@@ -137,7 +137,7 @@ func prepare(ctx context.Context, path string, a mat.Matrix, o WriteOptions) (*o
 	if out.codec, err = out.Format.codec(); err != nil {
 		return nil, err
 	}
-	if err := out.placeLabels(path); err != nil {
+	if err := out.placeLabels(ctx, path); err != nil {
 		return nil, err
 	}
 	if out.codec.has(isDense) {
@@ -150,14 +150,12 @@ func prepare(ctx context.Context, path string, a mat.Matrix, o WriteOptions) (*o
 }
 
 // placeLabels finds each side's labels a place in the file or beside it.
-func (out *output) placeLabels(path string) error {
+func (out *output) placeLabels(ctx context.Context, path string) (err error) {
 	rows := sideFile{out.RowLabels, out.Vectors.RowLabels(), out.rows}
 	cols := sideFile{out.ColLabels, out.Vectors.ColLabels(), out.cols}
-	if vocabulary := uciVocabulary(path); out.Format == UCI && cols.path == "" {
-		if cols.labels != nil {
-			cols.path = vocabulary
-		} else if exists(vocabulary) {
-			return fmt.Errorf("the columns have no labels, but %s would be read as theirs; remove it first", vocabulary)
+	if out.Format == UCI && cols.path == "" && path != "" {
+		if cols.path, err = placeUCIVocabulary(ctx, path, cols.labels); err != nil {
+			return err
 		}
 	}
 	isTable := out.Format == Table

@@ -198,16 +198,32 @@ func TestHugeSparseMatrixIsNotSpelledOut(t *testing.T) {
 }
 
 func TestUCIVocabularyTravelsBeside(t *testing.T) {
-	dir, m := t.TempDir(), labelled(randomMatrix(3, 3, 1), nil, words("w", 3))
-	path := filepath.Join(dir, "docword.pets.txt.gz")
-	if err := format.WriteFile(t.Context(), path, m, format.WriteOptions{}); err != nil {
-		t.Fatal(err)
+	t.Chdir(t.TempDir())
+	m, other := labelled(randomMatrix(3, 3, 1), nil, words("w", 3)), labelled(randomMatrix(3, 3, 1), nil, words("x", 3))
+	write := func(path string, m *dsm.Matrix) error {
+		return format.WriteFile(t.Context(), path, m, format.WriteOptions{})
 	}
-	if string(must(os.ReadFile(filepath.Join(dir, "vocab.pets.txt")))) != "w0\nw1\nw2\n" || show(must(format.ReadFile(t.Context(), path, options{}))) != show(m) {
-		t.Error("the words were lost")
+	holds := func(path string, m *dsm.Matrix) bool {
+		return show(must(format.ReadFile(t.Context(), path, options{}))) == show(m)
 	}
-	if err := format.WriteFile(t.Context(), path, randomMatrix(3, 3, 1), format.WriteOptions{}); err == nil {
-		t.Error("a matrix without labels took over the old words")
+	for plain, vocabulary := range map[string]string{"docword.pets.txt": "vocab.pets.txt", "x.uci": "x.uci.vocab"} {
+		packed := plain + ".gz"
+		if err := errors.Join(write(plain, m), write(packed, other)); err != nil {
+			t.Fatal(err)
+		}
+		if string(must(os.ReadFile(vocabulary))) != "w0\nw1\nw2\n" || !holds(plain, m) || !holds(packed, other) {
+			t.Errorf("%s and %s do not each have their words", plain, packed)
+		}
+		if write(packed, randomMatrix(3, 3, 1)) == nil {
+			t.Error("a matrix without labels took over the old words")
+		}
+		// The UCI repository compresses the counts alone.
+		if err := errors.Join(write(packed, m), os.Remove(vocabulary+".gz")); err != nil {
+			t.Fatal(err)
+		}
+		if write(plain, other) == nil || write(plain, m) != nil || !holds(packed, m) {
+			t.Errorf("%s does not keep the words in %s", packed, vocabulary)
+		}
 	}
 }
 

@@ -152,6 +152,16 @@ func TrimCompression(name string) string {
 	return strings.TrimSuffix(name, filepath.Ext(name))
 }
 
+// CompressedNames returns name with each compression suffix in turn.
+func CompressedNames(name string) (names []string) {
+	for _, c := range codecs {
+		for _, suffix := range c.suffixes {
+			names = append(names, name+suffix)
+		}
+	}
+	return names
+}
+
 func codecOf(name string) *codec {
 	suffix := strings.ToLower(filepath.Ext(name))
 	for i := range codecs {

@@ -2,8 +2,10 @@ package textio
 
 import (
 	"bufio"
+	"errors"
 	"fmt"
 	"io"
+	"strings"
 
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/htmlindex"
@@ -26,6 +28,19 @@ func Decode(r io.Reader, name string) (io.Reader, error) {
 			decoder = e.NewDecoder()
 		}
 	}
+	buffered := bufio.NewReader(r)
+	head, err := buffered.Peek(len("\ufeff"))
+	if err != nil && !errors.Is(err, io.EOF) {
+		return nil, err
+	}
+	if decoder == transform.Nop && !HasByteOrderMark(string(head)) {
+		return buffered, nil // a decoder with nothing to do would still copy every byte twice
+	}
 	// The transformer reads 4 KiB at a time, which is too little for a system call.
-	return transform.NewReader(bufio.NewReaderSize(r, 32<<10), unicode.BOMOverride(decoder)), nil
+	return transform.NewReader(bufio.NewReaderSize(buffered, 32<<10), unicode.BOMOverride(decoder)), nil
+}
+
+// HasByteOrderMark reports whether text starts with a mark that [Decode] would remove.
+func HasByteOrderMark(text string) bool {
+	return strings.HasPrefix(text, "\ufeff") || strings.HasPrefix(text, "\xff\xfe") || strings.HasPrefix(text, "\xfe\xff")
 }
