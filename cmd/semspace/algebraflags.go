@@ -36,8 +36,12 @@ func (f algebraFlags) inputs() []string {
 }
 
 func (f algebraFlags) apply(ctx context.Context, c *console, v dsm.Vectors, encoding string) (dsm.Vectors, error) {
-	read := func(path string) (*dsm.Matrix, error) {
-		other, err := c.readMatrix(ctx, path, format.ReadOptions{Encoding: encoding})
+	read := func(path string, below bool) (*dsm.Matrix, error) {
+		o := format.ReadOptions{Encoding: encoding}
+		if below {
+			o.OnTargets = c.targets.add
+		}
+		other, err := c.readMatrix(ctx, path, o)
 		if err != nil {
 			return nil, err
 		}
@@ -52,6 +56,14 @@ func (f algebraFlags) apply(ctx context.Context, c *console, v dsm.Vectors, enco
 			return nil, err
 		}
 	}
+	if f.MergeRows != nil {
+		c.targets.rows = nil
+	}
+	return c.targets.follow(v, func(v dsm.Vectors) (dsm.Vectors, error) { return f.cut(ctx, c, v, encoding) })
+}
+
+// cut leaves out rows and columns.
+func (f algebraFlags) cut(ctx context.Context, c *console, v dsm.Vectors, encoding string) (dsm.Vectors, error) {
 	rows, rowsErr := listed(ctx, c, f.KeepRows, encoding)
 	cols, colsErr := listed(ctx, c, f.KeepCols, encoding)
 	if err := errors.Join(rowsErr, colsErr); err != nil {
@@ -70,15 +82,15 @@ func (f algebraFlags) apply(ctx context.Context, c *console, v dsm.Vectors, enco
 // A change makes one matrix of another.
 type change func(*dsm.Matrix) (*dsm.Matrix, error)
 
-func (f algebraFlags) combinations(ctx context.Context, read func(path string) (*dsm.Matrix, error)) (changes []change) {
-	with := func(paths []string, combine func(context.Context, ...*dsm.Matrix) (*dsm.Matrix, error)) {
+func (f algebraFlags) combinations(ctx context.Context, read func(path string, below bool) (*dsm.Matrix, error)) (changes []change) {
+	with := func(paths []string, below bool, combine func(context.Context, ...*dsm.Matrix) (*dsm.Matrix, error)) {
 		if len(paths) == 0 {
 			return
 		}
 		changes = append(changes, func(m *dsm.Matrix) (*dsm.Matrix, error) {
 			all := []*dsm.Matrix{m}
 			for _, path := range paths {
-				other, err := read(path)
+				other, err := read(path, below)
 				if err != nil {
 					return nil, err
 				}
@@ -87,11 +99,11 @@ func (f algebraFlags) combinations(ctx context.Context, read func(path string) (
 			return combine(ctx, all...)
 		})
 	}
-	with(f.Add, dsm.Add)
-	with(f.StackRows, dsm.StackRows)
-	with(f.StackCols, dsm.StackCols)
+	with(f.Add, false, dsm.Add)
+	with(f.StackRows, true, dsm.StackRows)
+	with(f.StackCols, false, dsm.StackCols)
 	if f.Times != "" {
-		with([]string{f.Times}, func(ctx context.Context, m ...*dsm.Matrix) (*dsm.Matrix, error) { return dsm.Product(ctx, m[0], m[1]) })
+		with([]string{f.Times}, false, func(ctx context.Context, m ...*dsm.Matrix) (*dsm.Matrix, error) { return dsm.Product(ctx, m[0], m[1]) })
 	}
 	return changes
 }

@@ -22,6 +22,7 @@ type console struct {
 	stdin          io.Reader // nil once it has been taken
 	stdout, stderr io.Writer
 	json, quiet    bool
+	targets        targets // of the matrix that the call has read
 
 	bar   *progressbar.ProgressBar
 	stage string

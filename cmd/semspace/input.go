@@ -48,6 +48,7 @@ func (f readFlags) read(ctx context.Context, c *console, path string) (dsm.Vecto
 		Format: f.From, Encoding: f.Encoding, RowLabels: f.RowLabels, ColLabels: f.ColLabels,
 		Header: f.Header, LabelColumn: f.LabelColumn, Separator: byte(f.Separator),
 		Row: f.RowField, Col: f.ColField, Value: f.ValueField, Pairs: f.Pairs, ZeroBased: f.ZeroBased, Cols: int(f.Width),
+		OnTargets: c.targets.add,
 	})
 	if err != nil || f.Marginals == "" && !f.Transpose {
 		return v, err
@@ -66,6 +67,7 @@ func (f readFlags) read(ctx context.Context, c *console, path string) (dsm.Vecto
 		}
 	}
 	if f.Transpose {
+		c.targets.rows = nil
 		return m.Transpose(ctx)
 	}
 	return m, nil

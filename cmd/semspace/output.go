@@ -9,7 +9,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
 
 	"github.com/semspace/semspace/dsm"
 	"github.com/semspace/semspace/dsm/format"
@@ -56,8 +55,6 @@ func (f writeFlags) prepare(c *console, path string, inputs []string) (*output, 
 		}
 	}
 	switch {
-	case o.options.Format == format.UCI && f.OutColLabels == "" && path != stream && isCompressedAmong(path, inputs):
-		return nil, usagef("writing %s would overwrite the vocabulary of the input; choose another name", path)
 	case path == stream && f.To == "":
 		return nil, usagef("standard output needs a format: add --to with one of %s", list(format.Formats()))
 	case path == stream && c.json:
@@ -99,16 +96,6 @@ func (c *console) checkNotRead(path string, inputs []string, searchFolders bool)
 	return nil
 }
 
-// isCompressedAmong reports whether path differs from an input at most in its
-// compression. Two such UCI files have one vocabulary file.
-func isCompressedAmong(path string, inputs []string) bool {
-	plain := func(path string) string {
-		absolute, _ := filepath.Abs(textio.TrimCompression(path))
-		return absolute
-	}
-	return slices.ContainsFunc(inputs, func(input string) bool { return plain(input) == plain(path) })
-}
-
 // checkLabels fails now if the labels that the result will have could not be written later.
 func (o *output) checkLabels(ctx context.Context, rows, cols bool) error {
 	options := o.options
@@ -140,6 +127,7 @@ func withRemedy(err error) error {
 }
 
 func (o *output) writeVectors(ctx context.Context, v dsm.Vectors) error {
+	o.placeTargets(v)
 	if o.path == stream {
 		return withRemedy(format.Write(ctx, o.console.results(), v, o.options))
 	}
@@ -154,6 +142,7 @@ func (o *output) writeModel(ctx context.Context, m dsm.Model) error {
 	if o.options.Format != format.NPZ {
 		return o.writeVectors(ctx, m.Vectors())
 	}
+	o.placeTargets(m.Vectors())
 	if o.options.RowLabels+o.options.ColLabels != "" {
 		if err := format.Write(ctx, io.Discard, m.Vectors(), o.options); err != nil { // for the side files
 			return err

@@ -19,10 +19,10 @@ type weightFlags struct {
 	SelectMin float64             `group:"Selecting columns" placeholder:"X" help:"Keep columns that measure at least X."`
 	SelectMax positiveFloat       `group:"Selecting columns" placeholder:"X" help:"Keep columns that measure at most X."`
 
-	Score     string                `group:"Weighting" placeholder:"NAME" help:"${scores}."`
+	Score     string                `group:"Weighting" placeholder:"NAME" help:"${scores}. The last four take rows as documents."`
 	Smoothing positiveFloat         `group:"Weighting" placeholder:"X" help:"Raise context frequencies to this power (default 1, but 0.75 for build's PPMI)."`
 	Shift     positiveFloat         `group:"Weighting" placeholder:"K" help:"Multiply expected counts by K, as K negative samples do."`
-	Signed    bool                  `group:"Weighting" help:"Keep negative association scores, which may make the matrix dense."`
+	Signed    bool                  `group:"Weighting" help:"Keep negative association scores, as pmi always does. It may make the matrix dense."`
 	TF        weighting.TF          `group:"Weighting" name:"tf" placeholder:"NAME" help:"For tfidf: ${tfs} (default raw)."`
 	IDF       weighting.IDF         `group:"Weighting" name:"idf" placeholder:"NAME" help:"For tfidf: ${idfs} (default smooth-plus-one)."`
 	Code      string                `group:"Weighting" placeholder:"XYZ" help:"For smart: the three letters (default nfc)."`
@@ -92,11 +92,12 @@ func (f weightFlags) scoring() (steps dsm.Pipeline, err error) {
 		if !slices.Contains(scoreNames(), score) {
 			return nil, usagef("unknown --score %q: use one of %s", name, list(scoreNames()))
 		}
+		signed := f.Signed || score == weighting.PMI // or else it would be PPMI
 		if score == "ppmi" {
 			score = weighting.PMI
 		}
 		associates = true
-		steps = dsm.Pipeline{weighting.Association{Score: score, Signed: f.Signed, Smoothing: float64(f.Smoothing), Shift: float64(f.Shift)}}
+		steps = dsm.Pipeline{weighting.Association{Score: score, Signed: signed, Smoothing: float64(f.Smoothing), Shift: float64(f.Shift)}}
 	}
 	return steps, checkScope("--score "+name,
 		scoped{"--smoothing", f.Smoothing != 0, associates}, scoped{"--shift", f.Shift != 0, associates},
