@@ -80,7 +80,7 @@ func (x *Index) fill(ctx context.Context, scores linalg.Dense[float64], queries 
 	}
 	group := plainGroup
 	if x.dense != nil && x.byProduct() {
-		group = 256
+		group = 264 // not a power of two, at which stride a transposition would thrash the cache
 	}
 	return x.eachBlock(ctx, len(queries), group, func(w *worker, first, last, lo, hi int) error {
 		probes := w.take(last - first)

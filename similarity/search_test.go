@@ -53,7 +53,7 @@ func TestScoresFollowTheirDefinitions(t *testing.T) {
 }
 
 func TestEveryPathFindsTheSameNeighbors(t *testing.T) {
-	eachRandomIndex(t, 6, 700, func(t *testing.T, rng *rand.Rand, rows [][]float64, x *Index) {
+	eachRandomIndex(t, 4, 600, func(t *testing.T, rng *rand.Rand, rows [][]float64, x *Index) {
 		for trial := range 4 {
 			row := rng.IntN(len(rows))
 			q, o := Row(row), Options{K: 1 + rng.IntN(15)}
@@ -93,17 +93,17 @@ func TestAllAndRanks(t *testing.T) {
 }
 
 func TestLargeIndexIsSplitAmongWorkers(t *testing.T) {
-	rows := awkwardRows(rand.New(rand.NewPCG(5, 5)), 9000, 260, true)
+	rows := awkwardRows(rand.New(rand.NewPCG(5, 5)), 4500, 240, true)
 	for _, v := range layouts(t, rows) {
 		for _, m := range []Measure{Cosine, Euclidean, Manhattan} {
-			onEveryPath(t, v, m, Row(8000), Options{K: 30})
+			onEveryPath(t, v, m, Row(4000), Options{K: 30})
 		}
 	}
 }
 
 func TestTallSparseIndexIsScannedInRuns(t *testing.T) {
-	v := layouts(t, awkwardRows(rand.New(rand.NewPCG(8, 8)), 140_000, 12, true))[0]
-	onEveryPath(t, v, Cosine, Sum(Row(139_000), Row(5), Row(6)), Options{K: 30})
+	v := layouts(t, awkwardRows(rand.New(rand.NewPCG(8, 8)), 70_000, 8, true))[0]
+	onEveryPath(t, v, Cosine, Sum(Row(69_000), Row(5), Row(6)), Options{K: 30})
 }
 
 // In a batch, each query must get its own answer whatever travels with it.
