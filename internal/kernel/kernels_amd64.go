@@ -134,6 +134,9 @@ func sweepF32AVX2(x []float32, b []float32, g []float32, moved []float32, n int)
 func weightedLogF64AVX2(x []float64, y []float64) float64
 
 //go:noescape
+func drawTopicsF32AVX2(drawn []int32, odds []float32, totals []float32, uniform []float32, docs []int32, words []int32, topics []uint16, weights []float32, docCounts []float32, wordCounts []float32, alpha []float32, scale []float32, spike []float32, running []float32, eta float32, ahead int)
+
+//go:noescape
 func gatherF32AVX512(offsets []int, columns []int32, values []float32, x []float32, mid []float32, sum []float32, ahead int)
 
 //go:noescape
@@ -282,3 +285,6 @@ func sweepF32AVX512(x []float32, b []float32, g []float32, moved []float32, n in
 
 //go:noescape
 func weightedLogF64AVX512(x []float64, y []float64) float64
+
+//go:noescape
+func drawTopicsF32AVX512(drawn []int32, odds []float32, totals []float32, uniform []float32, docs []int32, words []int32, topics []uint16, weights []float32, docCounts []float32, wordCounts []float32, alpha []float32, scale []float32, spike []float32, running []float32, eta float32, ahead int)

@@ -5899,6 +5899,203 @@ DATA weightedLogConstantsAVX2<>+184(SB)/8, $0x4000000000000000
 DATA weightedLogConstantsAVX2<>+192(SB)/8, $0x3fe62e42fefa39ef
 GLOBL weightedLogConstantsAVX2<>(SB), RODATA|NOPTR, $200
 
+// func drawTopicsF32AVX2(drawn []int32, odds []float32, totals []float32, uniform []float32, docs []int32, words []int32, topics []uint16, weights []float32, docCounts []float32, wordCounts []float32, alpha []float32, scale []float32, spike []float32, running []float32, eta float32, ahead int)
+// Requires: AVX, AVX2, FMA3, MMX+, POPCNT, SSE
+TEXT ·drawTopicsF32AVX2(SB), NOSPLIT, $0-352
+	VMOVUPS      drawTopicsAVX2Table8<>+0(SB), Y7
+	VMOVUPS      drawTopicsAVX2Table9<>+0(SB), Y8
+	VMOVUPS      drawTopicsAVX2Table10<>+0(SB), Y9
+	VMOVUPS      drawTopicsAVX2Table11<>+0(SB), Y10
+	VMOVUPS      drawTopicsAVX2Table12<>+0(SB), Y11
+	VMOVUPS      drawTopicsAVX2Table13<>+0(SB), Y12
+	VMOVUPS      drawTopicsAVX2Table14<>+0(SB), Y13
+	MOVSS        eta+336(FP), X0
+	VBROADCASTSS X0, Y0
+	VXORPS       Y1, Y1, Y1
+	MOVQ         alpha_len+248(FP), CX
+	XORQ         AX, AX
+	SHLQ         $0x02, CX
+	MOVQ         odds_base+24(FP), DX
+	MOVQ         running_base+312(FP), BX
+	ADDQ         CX, BX
+
+token:
+	MOVQ         ahead+344(FP), SI
+	ADDQ         AX, SI
+	MOVQ         docs_base+96(FP), DI
+	MOVL         (DI)(SI*4), DI
+	IMULQ        CX, DI
+	MOVQ         docCounts_base+192(FP), R8
+	ADDQ         CX, R8
+	ADDQ         R8, DI
+	MOVQ         words_base+120(FP), R8
+	MOVL         (R8)(SI*4), R8
+	IMULQ        CX, R8
+	MOVQ         wordCounts_base+216(FP), SI
+	ADDQ         CX, SI
+	ADDQ         SI, R8
+	MOVQ         docs_base+96(FP), SI
+	MOVL         (SI)(AX*4), SI
+	IMULQ        CX, SI
+	MOVQ         docCounts_base+192(FP), R9
+	ADDQ         CX, R9
+	ADDQ         R9, SI
+	MOVQ         words_base+120(FP), R9
+	MOVL         (R9)(AX*4), R9
+	IMULQ        CX, R9
+	MOVQ         wordCounts_base+216(FP), R10
+	ADDQ         CX, R10
+	ADDQ         R10, R9
+	MOVQ         spike_base+288(FP), R10
+	ADDQ         CX, R10
+	MOVQ         topics_base+144(FP), R11
+	MOVWQZX      (R11)(AX*2), R11
+	NEGQ         R11
+	ADDQ         CX, R10
+	LEAQ         (R10)(R11*4), R10
+	MOVQ         weights_base+168(FP), R11
+	VBROADCASTSS (R11)(AX*4), Y2
+	ADDQ         CX, DX
+	MOVQ         alpha_base+240(FP), R11
+	ADDQ         CX, R11
+	MOVQ         scale_base+264(FP), R12
+	ADDQ         CX, R12
+	VXORPS       Y3, Y3, Y3
+	MOVQ         CX, R13
+	NEGQ         R13
+
+odds:
+	PREFETCHT0   (DI)(R13*1)
+	PREFETCHT0   (R8)(R13*1)
+	VMULPS       (R10)(R13*1), Y2, Y4
+	VMOVUPS      (SI)(R13*1), Y5
+	VMOVUPS      (R9)(R13*1), Y6
+	VSUBPS       Y4, Y5, Y5
+	VMAXPS       Y1, Y5, Y5
+	VSUBPS       Y4, Y6, Y6
+	VMAXPS       Y1, Y6, Y6
+	VADDPS       (R11)(R13*1), Y5, Y5
+	VADDPS       Y0, Y6, Y6
+	VMULPS       (R12)(R13*1), Y6, Y6
+	VMULPS       Y5, Y6, Y6
+	VMOVUPS      Y6, (DX)(R13*1)
+	VADDPS       Y6, Y3, Y3
+	VMOVUPS      Y3, (BX)(R13*1)
+	ADDQ         $+32, R13
+	JL           odds
+	VMOVUPS      Y3, Y5
+	VPERMPS      Y5, Y7, Y4
+	VFMADD231PS  Y4, Y8, Y5
+	VPERMPS      Y5, Y9, Y4
+	VFMADD231PS  Y4, Y10, Y5
+	VPERMPS      Y5, Y11, Y4
+	VFMADD231PS  Y4, Y12, Y5
+	VPERMPS      Y5, Y13, Y6
+	MOVQ         totals_base+48(FP), SI
+	VMOVSS       X6, (SI)(AX*4)
+	MOVQ         uniform_base+72(FP), SI
+	VBROADCASTSS (SI)(AX*4), Y4
+	VMULPS       Y4, Y6, Y6
+	VCMPPS       $0x02, Y6, Y5, Y4
+	VMOVMSKPS    Y4, SI
+	POPCNTL      SI, SI
+	ANDL         $0x07, SI
+	VSUBPS       Y3, Y5, Y5
+	VSUBPS       Y5, Y6, Y6
+	VMAXPS       Y1, Y6, Y6
+	VMOVUPS      Y6, (BX)
+	LEAQ         (BX)(SI*4), DI
+	MOVL         (DI), R8
+	XORL         R9, R9
+	MOVQ         CX, R10
+	NEGQ         R10
+
+pick:
+	CMPL   R8, (DI)(R10*1)
+	SBBQ   $-1, R9
+	ADDQ   $+32, R10
+	JL     pick
+	IMUL3Q $0x08, R9, R9
+	ADDQ   SI, R9
+	MOVQ   drawn_base+0(FP), SI
+	MOVL   R9, (SI)(AX*4)
+	INCQ   AX
+	MOVQ   drawn_len+8(FP), SI
+	CMPQ   AX, SI
+	JL     token
+	VZEROUPPER
+	RET
+
+DATA drawTopicsAVX2Table8<>+0(SB)/4, $0x00000000
+DATA drawTopicsAVX2Table8<>+4(SB)/4, $0x00000000
+DATA drawTopicsAVX2Table8<>+8(SB)/4, $0x00000001
+DATA drawTopicsAVX2Table8<>+12(SB)/4, $0x00000002
+DATA drawTopicsAVX2Table8<>+16(SB)/4, $0x00000003
+DATA drawTopicsAVX2Table8<>+20(SB)/4, $0x00000004
+DATA drawTopicsAVX2Table8<>+24(SB)/4, $0x00000005
+DATA drawTopicsAVX2Table8<>+28(SB)/4, $0x00000006
+GLOBL drawTopicsAVX2Table8<>(SB), RODATA|NOPTR, $32
+
+DATA drawTopicsAVX2Table9<>+0(SB)/4, $(0.0)
+DATA drawTopicsAVX2Table9<>+4(SB)/4, $(1.0)
+DATA drawTopicsAVX2Table9<>+8(SB)/4, $(1.0)
+DATA drawTopicsAVX2Table9<>+12(SB)/4, $(1.0)
+DATA drawTopicsAVX2Table9<>+16(SB)/4, $(1.0)
+DATA drawTopicsAVX2Table9<>+20(SB)/4, $(1.0)
+DATA drawTopicsAVX2Table9<>+24(SB)/4, $(1.0)
+DATA drawTopicsAVX2Table9<>+28(SB)/4, $(1.0)
+GLOBL drawTopicsAVX2Table9<>(SB), RODATA|NOPTR, $32
+
+DATA drawTopicsAVX2Table10<>+0(SB)/4, $0x00000000
+DATA drawTopicsAVX2Table10<>+4(SB)/4, $0x00000000
+DATA drawTopicsAVX2Table10<>+8(SB)/4, $0x00000000
+DATA drawTopicsAVX2Table10<>+12(SB)/4, $0x00000001
+DATA drawTopicsAVX2Table10<>+16(SB)/4, $0x00000002
+DATA drawTopicsAVX2Table10<>+20(SB)/4, $0x00000003
+DATA drawTopicsAVX2Table10<>+24(SB)/4, $0x00000004
+DATA drawTopicsAVX2Table10<>+28(SB)/4, $0x00000005
+GLOBL drawTopicsAVX2Table10<>(SB), RODATA|NOPTR, $32
+
+DATA drawTopicsAVX2Table11<>+0(SB)/4, $(0.0)
+DATA drawTopicsAVX2Table11<>+4(SB)/4, $(0.0)
+DATA drawTopicsAVX2Table11<>+8(SB)/4, $(1.0)
+DATA drawTopicsAVX2Table11<>+12(SB)/4, $(1.0)
+DATA drawTopicsAVX2Table11<>+16(SB)/4, $(1.0)
+DATA drawTopicsAVX2Table11<>+20(SB)/4, $(1.0)
+DATA drawTopicsAVX2Table11<>+24(SB)/4, $(1.0)
+DATA drawTopicsAVX2Table11<>+28(SB)/4, $(1.0)
+GLOBL drawTopicsAVX2Table11<>(SB), RODATA|NOPTR, $32
+
+DATA drawTopicsAVX2Table12<>+0(SB)/4, $0x00000000
+DATA drawTopicsAVX2Table12<>+4(SB)/4, $0x00000000
+DATA drawTopicsAVX2Table12<>+8(SB)/4, $0x00000000
+DATA drawTopicsAVX2Table12<>+12(SB)/4, $0x00000000
+DATA drawTopicsAVX2Table12<>+16(SB)/4, $0x00000000
+DATA drawTopicsAVX2Table12<>+20(SB)/4, $0x00000001
+DATA drawTopicsAVX2Table12<>+24(SB)/4, $0x00000002
+DATA drawTopicsAVX2Table12<>+28(SB)/4, $0x00000003
+GLOBL drawTopicsAVX2Table12<>(SB), RODATA|NOPTR, $32
+
+DATA drawTopicsAVX2Table13<>+0(SB)/4, $(0.0)
+DATA drawTopicsAVX2Table13<>+4(SB)/4, $(0.0)
+DATA drawTopicsAVX2Table13<>+8(SB)/4, $(0.0)
+DATA drawTopicsAVX2Table13<>+12(SB)/4, $(0.0)
+DATA drawTopicsAVX2Table13<>+16(SB)/4, $(1.0)
+DATA drawTopicsAVX2Table13<>+20(SB)/4, $(1.0)
+DATA drawTopicsAVX2Table13<>+24(SB)/4, $(1.0)
+DATA drawTopicsAVX2Table13<>+28(SB)/4, $(1.0)
+GLOBL drawTopicsAVX2Table13<>(SB), RODATA|NOPTR, $32
+
+DATA drawTopicsAVX2Table14<>+0(SB)/4, $0x00000007
+DATA drawTopicsAVX2Table14<>+4(SB)/4, $0x00000007
+DATA drawTopicsAVX2Table14<>+8(SB)/4, $0x00000007
+DATA drawTopicsAVX2Table14<>+12(SB)/4, $0x00000007
+DATA drawTopicsAVX2Table14<>+16(SB)/4, $0x00000007
+DATA drawTopicsAVX2Table14<>+20(SB)/4, $0x00000007
+DATA drawTopicsAVX2Table14<>+24(SB)/4, $0x00000007
+DATA drawTopicsAVX2Table14<>+28(SB)/4, $0x00000007
+GLOBL drawTopicsAVX2Table14<>(SB), RODATA|NOPTR, $32
+
 // func gatherF32AVX512(offsets []int, columns []int32, values []float32, x []float32, mid []float32, sum []float32, ahead int)
 // Requires: AVX, AVX512DQ, AVX512F, MMX+
 TEXT ·gatherF32AVX512(SB), NOSPLIT, $0-152
@@ -12515,3 +12712,296 @@ DATA weightedLogConstantsAVX512<>+176(SB)/8, $0x3fe5555555555555
 DATA weightedLogConstantsAVX512<>+184(SB)/8, $0x4000000000000000
 DATA weightedLogConstantsAVX512<>+192(SB)/8, $0x3fe62e42fefa39ef
 GLOBL weightedLogConstantsAVX512<>(SB), RODATA|NOPTR, $200
+
+// func drawTopicsF32AVX512(drawn []int32, odds []float32, totals []float32, uniform []float32, docs []int32, words []int32, topics []uint16, weights []float32, docCounts []float32, wordCounts []float32, alpha []float32, scale []float32, spike []float32, running []float32, eta float32, ahead int)
+// Requires: AVX, AVX512DQ, AVX512F, MMX+, POPCNT, SSE
+TEXT ·drawTopicsF32AVX512(SB), NOSPLIT, $0-352
+	VMOVUPS      drawTopicsAVX512Table8<>+0(SB), Z7
+	VMOVUPS      drawTopicsAVX512Table9<>+0(SB), Z8
+	VMOVUPS      drawTopicsAVX512Table10<>+0(SB), Z9
+	VMOVUPS      drawTopicsAVX512Table11<>+0(SB), Z10
+	VMOVUPS      drawTopicsAVX512Table12<>+0(SB), Z11
+	VMOVUPS      drawTopicsAVX512Table13<>+0(SB), Z12
+	VMOVUPS      drawTopicsAVX512Table14<>+0(SB), Z13
+	VMOVUPS      drawTopicsAVX512Table15<>+0(SB), Z14
+	VMOVUPS      drawTopicsAVX512Table16<>+0(SB), Z15
+	MOVSS        eta+336(FP), X0
+	VBROADCASTSS X0, Z0
+	VXORPS       Z1, Z1, Z1
+	MOVQ         alpha_len+248(FP), CX
+	XORQ         AX, AX
+	SHLQ         $0x02, CX
+	MOVQ         odds_base+24(FP), DX
+	MOVQ         running_base+312(FP), BX
+	ADDQ         CX, BX
+
+token:
+	MOVQ         ahead+344(FP), SI
+	ADDQ         AX, SI
+	MOVQ         docs_base+96(FP), DI
+	MOVL         (DI)(SI*4), DI
+	IMULQ        CX, DI
+	MOVQ         docCounts_base+192(FP), R8
+	ADDQ         CX, R8
+	ADDQ         R8, DI
+	MOVQ         words_base+120(FP), R8
+	MOVL         (R8)(SI*4), R8
+	IMULQ        CX, R8
+	MOVQ         wordCounts_base+216(FP), SI
+	ADDQ         CX, SI
+	ADDQ         SI, R8
+	MOVQ         docs_base+96(FP), SI
+	MOVL         (SI)(AX*4), SI
+	IMULQ        CX, SI
+	MOVQ         docCounts_base+192(FP), R9
+	ADDQ         CX, R9
+	ADDQ         R9, SI
+	MOVQ         words_base+120(FP), R9
+	MOVL         (R9)(AX*4), R9
+	IMULQ        CX, R9
+	MOVQ         wordCounts_base+216(FP), R10
+	ADDQ         CX, R10
+	ADDQ         R10, R9
+	MOVQ         spike_base+288(FP), R10
+	ADDQ         CX, R10
+	MOVQ         topics_base+144(FP), R11
+	MOVWQZX      (R11)(AX*2), R11
+	NEGQ         R11
+	ADDQ         CX, R10
+	LEAQ         (R10)(R11*4), R10
+	MOVQ         weights_base+168(FP), R11
+	VBROADCASTSS (R11)(AX*4), Z2
+	ADDQ         CX, DX
+	MOVQ         alpha_base+240(FP), R11
+	ADDQ         CX, R11
+	MOVQ         scale_base+264(FP), R12
+	ADDQ         CX, R12
+	VXORPS       Z3, Z3, Z3
+	MOVQ         CX, R13
+	NEGQ         R13
+
+odds:
+	PREFETCHT0   (DI)(R13*1)
+	PREFETCHT0   (R8)(R13*1)
+	VMULPS       (R10)(R13*1), Z2, Z4
+	VMOVUPS      (SI)(R13*1), Z5
+	VMOVUPS      (R9)(R13*1), Z6
+	VSUBPS       Z4, Z5, Z5
+	VMAXPS       Z1, Z5, Z5
+	VSUBPS       Z4, Z6, Z6
+	VMAXPS       Z1, Z6, Z6
+	VADDPS       (R11)(R13*1), Z5, Z5
+	VADDPS       Z0, Z6, Z6
+	VMULPS       (R12)(R13*1), Z6, Z6
+	VMULPS       Z5, Z6, Z6
+	VMOVUPS      Z6, (DX)(R13*1)
+	VADDPS       Z6, Z3, Z3
+	VMOVUPS      Z3, (BX)(R13*1)
+	ADDQ         $+64, R13
+	JL           odds
+	VMOVUPS      Z3, Z5
+	VPERMPS      Z5, Z7, Z4
+	VFMADD231PS  Z4, Z8, Z5
+	VPERMPS      Z5, Z9, Z4
+	VFMADD231PS  Z4, Z10, Z5
+	VPERMPS      Z5, Z11, Z4
+	VFMADD231PS  Z4, Z12, Z5
+	VPERMPS      Z5, Z13, Z4
+	VFMADD231PS  Z4, Z14, Z5
+	VPERMPS      Z5, Z15, Z6
+	MOVQ         totals_base+48(FP), SI
+	VMOVSS       X6, (SI)(AX*4)
+	MOVQ         uniform_base+72(FP), SI
+	VBROADCASTSS (SI)(AX*4), Z4
+	VMULPS       Z4, Z6, Z6
+	VCMPPS       $0x02, Z6, Z5, K1
+	KMOVW        K1, SI
+	POPCNTL      SI, SI
+	ANDL         $0x0f, SI
+	VSUBPS       Z3, Z5, Z5
+	VSUBPS       Z5, Z6, Z6
+	VMAXPS       Z1, Z6, Z6
+	VMOVUPS      Z6, (BX)
+	LEAQ         (BX)(SI*4), DI
+	MOVL         (DI), R8
+	XORL         R9, R9
+	MOVQ         CX, R10
+	NEGQ         R10
+
+pick:
+	CMPL   R8, (DI)(R10*1)
+	SBBQ   $-1, R9
+	ADDQ   $+64, R10
+	JL     pick
+	IMUL3Q $0x10, R9, R9
+	ADDQ   SI, R9
+	MOVQ   drawn_base+0(FP), SI
+	MOVL   R9, (SI)(AX*4)
+	INCQ   AX
+	MOVQ   drawn_len+8(FP), SI
+	CMPQ   AX, SI
+	JL     token
+	VZEROUPPER
+	RET
+
+DATA drawTopicsAVX512Table8<>+0(SB)/4, $0x00000000
+DATA drawTopicsAVX512Table8<>+4(SB)/4, $0x00000000
+DATA drawTopicsAVX512Table8<>+8(SB)/4, $0x00000001
+DATA drawTopicsAVX512Table8<>+12(SB)/4, $0x00000002
+DATA drawTopicsAVX512Table8<>+16(SB)/4, $0x00000003
+DATA drawTopicsAVX512Table8<>+20(SB)/4, $0x00000004
+DATA drawTopicsAVX512Table8<>+24(SB)/4, $0x00000005
+DATA drawTopicsAVX512Table8<>+28(SB)/4, $0x00000006
+DATA drawTopicsAVX512Table8<>+32(SB)/4, $0x00000007
+DATA drawTopicsAVX512Table8<>+36(SB)/4, $0x00000008
+DATA drawTopicsAVX512Table8<>+40(SB)/4, $0x00000009
+DATA drawTopicsAVX512Table8<>+44(SB)/4, $0x0000000a
+DATA drawTopicsAVX512Table8<>+48(SB)/4, $0x0000000b
+DATA drawTopicsAVX512Table8<>+52(SB)/4, $0x0000000c
+DATA drawTopicsAVX512Table8<>+56(SB)/4, $0x0000000d
+DATA drawTopicsAVX512Table8<>+60(SB)/4, $0x0000000e
+GLOBL drawTopicsAVX512Table8<>(SB), RODATA|NOPTR, $64
+
+DATA drawTopicsAVX512Table9<>+0(SB)/4, $(0.0)
+DATA drawTopicsAVX512Table9<>+4(SB)/4, $(1.0)
+DATA drawTopicsAVX512Table9<>+8(SB)/4, $(1.0)
+DATA drawTopicsAVX512Table9<>+12(SB)/4, $(1.0)
+DATA drawTopicsAVX512Table9<>+16(SB)/4, $(1.0)
+DATA drawTopicsAVX512Table9<>+20(SB)/4, $(1.0)
+DATA drawTopicsAVX512Table9<>+24(SB)/4, $(1.0)
+DATA drawTopicsAVX512Table9<>+28(SB)/4, $(1.0)
+DATA drawTopicsAVX512Table9<>+32(SB)/4, $(1.0)
+DATA drawTopicsAVX512Table9<>+36(SB)/4, $(1.0)
+DATA drawTopicsAVX512Table9<>+40(SB)/4, $(1.0)
+DATA drawTopicsAVX512Table9<>+44(SB)/4, $(1.0)
+DATA drawTopicsAVX512Table9<>+48(SB)/4, $(1.0)
+DATA drawTopicsAVX512Table9<>+52(SB)/4, $(1.0)
+DATA drawTopicsAVX512Table9<>+56(SB)/4, $(1.0)
+DATA drawTopicsAVX512Table9<>+60(SB)/4, $(1.0)
+GLOBL drawTopicsAVX512Table9<>(SB), RODATA|NOPTR, $64
+
+DATA drawTopicsAVX512Table10<>+0(SB)/4, $0x00000000
+DATA drawTopicsAVX512Table10<>+4(SB)/4, $0x00000000
+DATA drawTopicsAVX512Table10<>+8(SB)/4, $0x00000000
+DATA drawTopicsAVX512Table10<>+12(SB)/4, $0x00000001
+DATA drawTopicsAVX512Table10<>+16(SB)/4, $0x00000002
+DATA drawTopicsAVX512Table10<>+20(SB)/4, $0x00000003
+DATA drawTopicsAVX512Table10<>+24(SB)/4, $0x00000004
+DATA drawTopicsAVX512Table10<>+28(SB)/4, $0x00000005
+DATA drawTopicsAVX512Table10<>+32(SB)/4, $0x00000006
+DATA drawTopicsAVX512Table10<>+36(SB)/4, $0x00000007
+DATA drawTopicsAVX512Table10<>+40(SB)/4, $0x00000008
+DATA drawTopicsAVX512Table10<>+44(SB)/4, $0x00000009
+DATA drawTopicsAVX512Table10<>+48(SB)/4, $0x0000000a
+DATA drawTopicsAVX512Table10<>+52(SB)/4, $0x0000000b
+DATA drawTopicsAVX512Table10<>+56(SB)/4, $0x0000000c
+DATA drawTopicsAVX512Table10<>+60(SB)/4, $0x0000000d
+GLOBL drawTopicsAVX512Table10<>(SB), RODATA|NOPTR, $64
+
+DATA drawTopicsAVX512Table11<>+0(SB)/4, $(0.0)
+DATA drawTopicsAVX512Table11<>+4(SB)/4, $(0.0)
+DATA drawTopicsAVX512Table11<>+8(SB)/4, $(1.0)
+DATA drawTopicsAVX512Table11<>+12(SB)/4, $(1.0)
+DATA drawTopicsAVX512Table11<>+16(SB)/4, $(1.0)
+DATA drawTopicsAVX512Table11<>+20(SB)/4, $(1.0)
+DATA drawTopicsAVX512Table11<>+24(SB)/4, $(1.0)
+DATA drawTopicsAVX512Table11<>+28(SB)/4, $(1.0)
+DATA drawTopicsAVX512Table11<>+32(SB)/4, $(1.0)
+DATA drawTopicsAVX512Table11<>+36(SB)/4, $(1.0)
+DATA drawTopicsAVX512Table11<>+40(SB)/4, $(1.0)
+DATA drawTopicsAVX512Table11<>+44(SB)/4, $(1.0)
+DATA drawTopicsAVX512Table11<>+48(SB)/4, $(1.0)
+DATA drawTopicsAVX512Table11<>+52(SB)/4, $(1.0)
+DATA drawTopicsAVX512Table11<>+56(SB)/4, $(1.0)
+DATA drawTopicsAVX512Table11<>+60(SB)/4, $(1.0)
+GLOBL drawTopicsAVX512Table11<>(SB), RODATA|NOPTR, $64
+
+DATA drawTopicsAVX512Table12<>+0(SB)/4, $0x00000000
+DATA drawTopicsAVX512Table12<>+4(SB)/4, $0x00000000
+DATA drawTopicsAVX512Table12<>+8(SB)/4, $0x00000000
+DATA drawTopicsAVX512Table12<>+12(SB)/4, $0x00000000
+DATA drawTopicsAVX512Table12<>+16(SB)/4, $0x00000000
+DATA drawTopicsAVX512Table12<>+20(SB)/4, $0x00000001
+DATA drawTopicsAVX512Table12<>+24(SB)/4, $0x00000002
+DATA drawTopicsAVX512Table12<>+28(SB)/4, $0x00000003
+DATA drawTopicsAVX512Table12<>+32(SB)/4, $0x00000004
+DATA drawTopicsAVX512Table12<>+36(SB)/4, $0x00000005
+DATA drawTopicsAVX512Table12<>+40(SB)/4, $0x00000006
+DATA drawTopicsAVX512Table12<>+44(SB)/4, $0x00000007
+DATA drawTopicsAVX512Table12<>+48(SB)/4, $0x00000008
+DATA drawTopicsAVX512Table12<>+52(SB)/4, $0x00000009
+DATA drawTopicsAVX512Table12<>+56(SB)/4, $0x0000000a
+DATA drawTopicsAVX512Table12<>+60(SB)/4, $0x0000000b
+GLOBL drawTopicsAVX512Table12<>(SB), RODATA|NOPTR, $64
+
+DATA drawTopicsAVX512Table13<>+0(SB)/4, $(0.0)
+DATA drawTopicsAVX512Table13<>+4(SB)/4, $(0.0)
+DATA drawTopicsAVX512Table13<>+8(SB)/4, $(0.0)
+DATA drawTopicsAVX512Table13<>+12(SB)/4, $(0.0)
+DATA drawTopicsAVX512Table13<>+16(SB)/4, $(1.0)
+DATA drawTopicsAVX512Table13<>+20(SB)/4, $(1.0)
+DATA drawTopicsAVX512Table13<>+24(SB)/4, $(1.0)
+DATA drawTopicsAVX512Table13<>+28(SB)/4, $(1.0)
+DATA drawTopicsAVX512Table13<>+32(SB)/4, $(1.0)
+DATA drawTopicsAVX512Table13<>+36(SB)/4, $(1.0)
+DATA drawTopicsAVX512Table13<>+40(SB)/4, $(1.0)
+DATA drawTopicsAVX512Table13<>+44(SB)/4, $(1.0)
+DATA drawTopicsAVX512Table13<>+48(SB)/4, $(1.0)
+DATA drawTopicsAVX512Table13<>+52(SB)/4, $(1.0)
+DATA drawTopicsAVX512Table13<>+56(SB)/4, $(1.0)
+DATA drawTopicsAVX512Table13<>+60(SB)/4, $(1.0)
+GLOBL drawTopicsAVX512Table13<>(SB), RODATA|NOPTR, $64
+
+DATA drawTopicsAVX512Table14<>+0(SB)/4, $0x00000000
+DATA drawTopicsAVX512Table14<>+4(SB)/4, $0x00000000
+DATA drawTopicsAVX512Table14<>+8(SB)/4, $0x00000000
+DATA drawTopicsAVX512Table14<>+12(SB)/4, $0x00000000
+DATA drawTopicsAVX512Table14<>+16(SB)/4, $0x00000000
+DATA drawTopicsAVX512Table14<>+20(SB)/4, $0x00000000
+DATA drawTopicsAVX512Table14<>+24(SB)/4, $0x00000000
+DATA drawTopicsAVX512Table14<>+28(SB)/4, $0x00000000
+DATA drawTopicsAVX512Table14<>+32(SB)/4, $0x00000000
+DATA drawTopicsAVX512Table14<>+36(SB)/4, $0x00000001
+DATA drawTopicsAVX512Table14<>+40(SB)/4, $0x00000002
+DATA drawTopicsAVX512Table14<>+44(SB)/4, $0x00000003
+DATA drawTopicsAVX512Table14<>+48(SB)/4, $0x00000004
+DATA drawTopicsAVX512Table14<>+52(SB)/4, $0x00000005
+DATA drawTopicsAVX512Table14<>+56(SB)/4, $0x00000006
+DATA drawTopicsAVX512Table14<>+60(SB)/4, $0x00000007
+GLOBL drawTopicsAVX512Table14<>(SB), RODATA|NOPTR, $64
+
+DATA drawTopicsAVX512Table15<>+0(SB)/4, $(0.0)
+DATA drawTopicsAVX512Table15<>+4(SB)/4, $(0.0)
+DATA drawTopicsAVX512Table15<>+8(SB)/4, $(0.0)
+DATA drawTopicsAVX512Table15<>+12(SB)/4, $(0.0)
+DATA drawTopicsAVX512Table15<>+16(SB)/4, $(0.0)
+DATA drawTopicsAVX512Table15<>+20(SB)/4, $(0.0)
+DATA drawTopicsAVX512Table15<>+24(SB)/4, $(0.0)
+DATA drawTopicsAVX512Table15<>+28(SB)/4, $(0.0)
+DATA drawTopicsAVX512Table15<>+32(SB)/4, $(1.0)
+DATA drawTopicsAVX512Table15<>+36(SB)/4, $(1.0)
+DATA drawTopicsAVX512Table15<>+40(SB)/4, $(1.0)
+DATA drawTopicsAVX512Table15<>+44(SB)/4, $(1.0)
+DATA drawTopicsAVX512Table15<>+48(SB)/4, $(1.0)
+DATA drawTopicsAVX512Table15<>+52(SB)/4, $(1.0)
+DATA drawTopicsAVX512Table15<>+56(SB)/4, $(1.0)
+DATA drawTopicsAVX512Table15<>+60(SB)/4, $(1.0)
+GLOBL drawTopicsAVX512Table15<>(SB), RODATA|NOPTR, $64
+
+DATA drawTopicsAVX512Table16<>+0(SB)/4, $0x0000000f
+DATA drawTopicsAVX512Table16<>+4(SB)/4, $0x0000000f
+DATA drawTopicsAVX512Table16<>+8(SB)/4, $0x0000000f
+DATA drawTopicsAVX512Table16<>+12(SB)/4, $0x0000000f
+DATA drawTopicsAVX512Table16<>+16(SB)/4, $0x0000000f
+DATA drawTopicsAVX512Table16<>+20(SB)/4, $0x0000000f
+DATA drawTopicsAVX512Table16<>+24(SB)/4, $0x0000000f
+DATA drawTopicsAVX512Table16<>+28(SB)/4, $0x0000000f
+DATA drawTopicsAVX512Table16<>+32(SB)/4, $0x0000000f
+DATA drawTopicsAVX512Table16<>+36(SB)/4, $0x0000000f
+DATA drawTopicsAVX512Table16<>+40(SB)/4, $0x0000000f
+DATA drawTopicsAVX512Table16<>+44(SB)/4, $0x0000000f
+DATA drawTopicsAVX512Table16<>+48(SB)/4, $0x0000000f
+DATA drawTopicsAVX512Table16<>+52(SB)/4, $0x0000000f
+DATA drawTopicsAVX512Table16<>+56(SB)/4, $0x0000000f
+DATA drawTopicsAVX512Table16<>+60(SB)/4, $0x0000000f
+GLOBL drawTopicsAVX512Table16<>(SB), RODATA|NOPTR, $64

@@ -30,6 +30,7 @@ func main() {
 		t.reflectStrip()
 		set.search()
 		set.factor()
+		target{set, 4}.drawTopics()
 	}
 	asm.Generate()
 }
