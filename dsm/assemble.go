@@ -71,16 +71,8 @@ func checkShape(rows, cols int) error {
 
 // assemble checks the arrays and, in place, brings them to the form that a Matrix promises.
 func assemble(c csr.Matrix[float64], labels labelling) (*Matrix, error) {
-	if err := checkShape(c.Rows, c.Cols); err != nil {
+	if err := checkLayout(c); err != nil {
 		return nil, err
-	}
-	switch {
-	case len(c.Offsets) != c.Rows+1:
-		return nil, fmt.Errorf("dsm: %d rows need %d offsets, not %d", c.Rows, c.Rows+1, len(c.Offsets))
-	case len(c.Columns) != len(c.Values):
-		return nil, fmt.Errorf("dsm: %d column numbers for %d values", len(c.Columns), len(c.Values))
-	case c.Offsets[0] != 0 || c.Offsets[c.Rows] != len(c.Values) || !slices.IsSorted(c.Offsets):
-		return nil, fmt.Errorf("dsm: row offsets must rise from 0 to the number of values, %d", len(c.Values))
 	}
 	var tidier rowTidier
 	lo, kept := 0, 0
@@ -108,6 +100,22 @@ func assemble(c csr.Matrix[float64], labels labelling) (*Matrix, error) {
 		c.Columns, c.Values = slices.Clone(c.Columns), slices.Clone(c.Values)
 	}
 	return newMatrix(c, labels), nil
+}
+
+// checkLayout checks that the offsets cut the cells into the rows.
+func checkLayout(c csr.Matrix[float64]) error {
+	if err := checkShape(c.Rows, c.Cols); err != nil {
+		return err
+	}
+	switch {
+	case len(c.Offsets) != c.Rows+1:
+		return fmt.Errorf("dsm: %d rows need %d offsets, not %d", c.Rows, c.Rows+1, len(c.Offsets))
+	case len(c.Columns) != len(c.Values):
+		return fmt.Errorf("dsm: %d column numbers for %d values", len(c.Columns), len(c.Values))
+	case c.Offsets[0] != 0 || c.Offsets[c.Rows] != len(c.Values) || !slices.IsSorted(c.Offsets):
+		return fmt.Errorf("dsm: row offsets must rise from 0 to the number of values, %d", len(c.Values))
+	}
+	return nil
 }
 
 func isTidy(columns []int32, values []float64, cols int) bool {

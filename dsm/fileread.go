@@ -8,7 +8,9 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/semspace/semspace/internal/csr"
 	"github.com/semspace/semspace/internal/npz"
+	"github.com/semspace/semspace/internal/parallel"
 )
 
 // A fileReader loads the parts of a file on demand, each once, so that what was
@@ -158,28 +160,49 @@ func (f *fileReader) vectors(ctx context.Context, entry *vectorsEntry) (v Vector
 }
 
 func (f *fileReader) space(ctx context.Context, entry *vectorsEntry) (*Space, error) {
-	s, err := cached(f.spaces, entry.Dense, func() (*Space, error) {
-		data, err := sharedValues[float32](ctx, f, entry.Dense, entry.Rows, entry.Cols)
-		if err != nil {
-			return nil, err
-		}
-		return NewSpace(entry.Rows, entry.Cols, data)
+	var s *Space
+	labels, err := f.labelsDuring(ctx, entry, func() (err error) {
+		s, err = cached(f.spaces, entry.Dense, func() (*Space, error) { return f.readSpace(ctx, entry) })
+		return err
 	})
-	if err != nil {
-		return nil, err
-	}
-	labels, err := f.labels(ctx, entry)
 	if err != nil {
 		return nil, err
 	}
 	return s.WithLabels(labels.rowLabels, labels.colLabels)
 }
 
+// errIrregular ends a quick check of values, which their constructor then mends or explains.
+var errIrregular = errors.New("irregular values")
+
+func (f *fileReader) readSpace(ctx context.Context, entry *vectorsEntry) (*Space, error) {
+	if err := checkShape(entry.Rows, entry.Cols); err != nil {
+		return nil, err
+	}
+	data, err := sharedValues[float32](ctx, f, entry.Dense, entry.Rows, entry.Cols)
+	if err != nil {
+		return nil, err
+	}
+	err = parallel.Range(ctx, len(data), csr.Grain, func(_, lo, hi int) error {
+		if firstNotFinite(data[lo:hi]) >= 0 {
+			return errIrregular
+		}
+		return nil
+	})
+	if errors.Is(err, errIrregular) {
+		return NewSpace(entry.Rows, entry.Cols, data)
+	}
+	return &Space{rows: entry.Rows, cols: entry.Cols, data: data}, err
+}
+
 func (f *fileReader) matrix(ctx context.Context, entry *vectorsEntry) (*Matrix, error) {
 	if entry == nil || entry.Sparse == nil {
 		return nil, errors.New("the manifest is damaged: a matrix has no cells")
 	}
-	m, err := cached(f.cells, *entry.Sparse, func() (*Matrix, error) { return f.readCells(ctx, entry) })
+	var m *Matrix
+	labels, err := f.labelsDuring(ctx, entry, func() (err error) {
+		m, err = cached(f.cells, *entry.Sparse, func() (*Matrix, error) { return f.readCells(ctx, entry) })
+		return err
+	})
 	if err != nil {
 		return nil, err
 	}
@@ -194,10 +217,6 @@ func (f *fileReader) matrix(ctx context.Context, entry *vectorsEntry) (*Matrix, 
 		if m, err = m.WithMarginals(marginals); err != nil {
 			return nil, err
 		}
-	}
-	labels, err := f.labels(ctx, entry)
-	if err != nil {
-		return nil, err
 	}
 	return m.WithLabels(labels.rowLabels, labels.colLabels)
 }
@@ -215,14 +234,35 @@ func (f *fileReader) readCells(ctx context.Context, entry *vectorsEntry) (*Matri
 	if err != nil {
 		return nil, err
 	}
-	return NewMatrix(entry.Rows, entry.Cols, offsets, columns, values)
+	c := csr.Matrix[float64]{Rows: entry.Rows, Cols: entry.Cols, Offsets: offsets, Columns: columns, Values: values}
+	if err := checkLayout(c); err != nil {
+		return nil, err
+	}
+	err = parallel.Spans(ctx, csr.Split(offsets, csr.Grain), func(_, lo, hi int) error {
+		for i := lo; i < hi; i++ {
+			if from, to := offsets[i], offsets[i+1]; !isTidy(columns[from:to], values[from:to], c.Cols) {
+				return errIrregular
+			}
+		}
+		return nil
+	})
+	if errors.Is(err, errIrregular) {
+		return assemble(c, labelling{})
+	}
+	return newMatrix(c, labelling{}), err
 }
 
-func (f *fileReader) labels(ctx context.Context, entry *vectorsEntry) (l labelling, err error) {
-	if l.rowLabels, err = f.vocab(ctx, entry.RowLabels); err != nil {
-		return l, err
-	}
-	l.colLabels, err = f.vocab(ctx, entry.ColLabels)
+// labelsDuring reads the labels of an entry while values runs, which must read no labels.
+func (f *fileReader) labelsDuring(ctx context.Context, entry *vectorsEntry, values func() error) (l labelling, err error) {
+	err = parallel.For(ctx, 2, func(_, task int) (err error) {
+		if task == 0 {
+			return values()
+		}
+		if l.rowLabels, err = f.vocab(ctx, entry.RowLabels); err == nil {
+			l.colLabels, err = f.vocab(ctx, entry.ColLabels)
+		}
+		return err
+	})
 	return l, err
 }
 
