@@ -163,6 +163,16 @@ func TestNeighboursTakeTheColourOfTheClosestWord(t *testing.T) {
 	}
 }
 
+func TestLinkedWordsShareAColour(t *testing.T) {
+	var groups []int
+	for _, p := range must(Words{Labels: []string{"0", "90", "25", "10", "100", "230"}}.Map(t.Context(), compass(0, 10, 25, 90, 100, 230))).Points {
+		groups = append(groups, p.Group)
+	}
+	if !slices.Equal(groups, []int{0, 1, 0, 0, 1, 2}) {
+		t.Errorf("got %v", groups)
+	}
+}
+
 func TestDegenerateValuesAreDrawn(t *testing.T) {
 	for _, values := range [][]float64{{0}, {0, 0}, {1e100, 1e100}, {1e-320, 0}, {1, 1 + 1e-15, 1}, {1e-200, 3e-200, 0}} {
 		var r Ratings

@@ -56,7 +56,11 @@ func (m Map) draw(ctx context.Context, s *sheet) error {
 		return err
 	}
 	for _, link := range m.Links {
-		s.line(0.9, translucent(m.Points[link[0]].color(), 0.2), labels[link[0]].dot, labels[link[1]].dot)
+		s.line(0.9, translucent(m.Points[link[0]].color(), 0.28), labels[link[0]].dot, labels[link[1]].dot)
+	}
+	s.SetColor(color.White) // links pass behind the labels
+	for _, l := range labels {
+		s.Fill(l.box.Path())
 	}
 	for i, l := range labels {
 		s.dot(l.dot, l.radius, m.Points[i].color())

@@ -5,6 +5,9 @@ import (
 	"fmt"
 	"slices"
 
+	"gonum.org/v1/gonum/graph"
+	"gonum.org/v1/gonum/graph/simple"
+	"gonum.org/v1/gonum/graph/traverse"
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/semspace/semspace/dsm"
@@ -17,7 +20,7 @@ type Words struct {
 	// Labels name the rows, as for [dsm.FindRow].
 	Labels []string
 	// Neighbors adds so many of each word's nearest rows, by cosine. The chosen
-	// words are then bold, and each neighbourhood has a colour.
+	// words are then bold.
 	Neighbors int
 	// Keep, if set, picks the rows that may be neighbours.
 	Keep func(row int) bool
@@ -28,7 +31,8 @@ type Words struct {
 }
 
 // Map lays the words out, and links each to the one on the map that is closest
-// to it in v, which two dimensions cannot always show.
+// to it in v, which two dimensions cannot always show. Colours tell neighbourhoods
+// apart if there are several, and else groups of linked words.
 func (o Words) Map(ctx context.Context, v dsm.Vectors) (Map, error) {
 	points, rows, err := o.choose(ctx, v)
 	if err != nil {
@@ -51,7 +55,30 @@ func (o Words) Map(ctx context.Context, v dsm.Vectors) (Map, error) {
 	} else {
 		err = o.applyLayout(ctx, points, chosen)
 	}
-	return Map{Points: points, Links: closestPairs(cosines)}, err
+	m := Map{Points: points, Links: closestPairs(cosines)}
+	if !slices.ContainsFunc(points, func(p Point) bool { return p.Group != 0 }) {
+		m.groupByLinks()
+	}
+	return m, err
+}
+
+// groupByLinks gives points that are linked, however indirectly, one group. Groups are numbered as they first appear.
+func (m Map) groupByLinks() {
+	linked := simple.NewUndirectedGraph()
+	for i := range m.Points {
+		linked.AddNode(simple.Node(i))
+	}
+	for _, link := range m.Links {
+		linked.SetEdge(simple.Edge{F: simple.Node(link[0]), T: simple.Node(link[1])})
+	}
+	group := 0
+	walk := traverse.DepthFirst{Visit: func(n graph.Node) { m.Points[n.ID()].Group = group }}
+	for i := range m.Points {
+		if !walk.Visited(simple.Node(i)) {
+			walk.Walk(linked, simple.Node(i), nil)
+			group++
+		}
+	}
 }
 
 // choose returns the points, without their places, and the row of each.
