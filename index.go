@@ -28,9 +28,9 @@ type IndexOptions struct {
 	// Tokenizer, StopWords and Phrases are as for [corpus.Options].
 	Tokenizer          corpus.Tokenizer
 	StopWords, Phrases []string
-	// Rank is the most latent dimensions. By default it is half the number of
-	// documents, up to 300. Fewer than 100 documents are too few to learn from, and
-	// by default get none: then only shared words count.
+	// Rank is the most latent dimensions. By default it is 300, or half the number
+	// of documents or of common words if that is less. Fewer than 100 documents are
+	// too few to learn from, and by default get none: then only shared words count.
 	Rank int
 }
 
@@ -41,7 +41,7 @@ type IndexOptions struct {
 // other word, be it rare or new in a later document, matches itself alone.
 //
 // All methods are safe for concurrent use. A search sees the documents as they
-// were when it began, and neither waits for the other's work.
+// were when it began, and runs side by side with changes.
 type Index struct {
 	encoder *encoder
 

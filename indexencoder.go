@@ -47,8 +47,7 @@ func (e encoded) latentRow(i int) []float32 { return e.latent[i*e.dims:][:e.dims
 const (
 	mostFitted      = 250_000 // documents; more would change the leading dimensions little
 	mostLatentTerms = 50_000
-	fewestForLatent = 100    // documents
-	latentShare     = 10_000 // a latent word occurs at least once in so many documents
+	fewestForLatent = 100 // documents
 )
 
 func fitEncoder(ctx context.Context, o IndexOptions, documents []Document) (*encoder, error) {
@@ -75,17 +74,25 @@ func fitEncoder(ctx context.Context, o IndexOptions, documents []Document) (*enc
 	if e.weights, err = termWeights(ctx, weighted, e.terms.Len()); err != nil {
 		return nil, err
 	}
+	common := commonTerms(counts.Lexicon.Frequencies, len(documents))
 	if o.Rank == 0 && len(documents) >= fewestForLatent {
-		o.Rank = min(300, len(documents)/2)
-	}
-	floor, common := int64(max(2, len(documents)/latentShare)), dsm.ByIndex{}
-	for j, frequency := range counts.Lexicon.Frequencies[:min(e.terms.Len(), mostLatentTerms)] {
-		if frequency >= floor {
-			common = append(common, j)
-		}
+		o.Rank = min(300, len(documents)/2, len(common)/2)
 	}
 	e.latent, err = termVectors(ctx, weighted.Vectors(), common, min(o.Rank, len(documents), len(common)))
 	return e, err
+}
+
+// commonTerms picks the words that are frequent enough for a few hundred dimensions
+// to tell them apart. Rarer ones serve searches better as themselves.
+func commonTerms(falling []int64, documents int) (common dsm.ByIndex) {
+	floor := int64(max(5, documents/2000))
+	if documents < fewestForLatent {
+		floor = 2
+	}
+	for j := 0; j < min(len(falling), mostLatentTerms) && falling[j] >= floor; j++ {
+		common = append(common, j)
+	}
+	return common
 }
 
 // sample draws n documents, in their order and the same ones each time.
@@ -136,7 +143,7 @@ func termVectors(ctx context.Context, weighted dsm.Vectors, columns dsm.ByIndex,
 	if a, err = a.Subset(ctx, nil, columns); err != nil {
 		return nil, err
 	}
-	factors, err := svd.Exact{Rank: rank, Power: new(0.0), Tol: 1e-2}.Fit(ctx, a)
+	factors, err := svd.Randomized{Rank: rank, Power: new(0.0)}.Fit(ctx, a)
 	if err != nil {
 		return nil, err
 	}

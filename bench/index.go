@@ -13,7 +13,7 @@ import (
 	"github.com/semspace/semspace/bench/internal/harness"
 )
 
-const indexQueries = 200
+const indexQueries = 1000
 
 // documentsInput holds up to n evenly spaced, distinct lines of a text that have ten words or more.
 func documentsInput(name string, text *harness.Input, n int) *harness.Input {

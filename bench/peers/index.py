@@ -5,11 +5,11 @@ import numpy as np
 
 import bench
 
-RANK, QUERIES, TOP = 300, 200, 10
+RANK, QUERIES, TOP = 300, 1000, 10
 path, tool, job = sys.argv[1:]
 with open(path, encoding="utf-8") as file:
     lines = file.readlines()
-rarest = max(2, len(lines) // 10_000)  # so that no more words are factorized than by semspace
+rarest = max(2, len(lines) // 10_000)  # dropping the rarest words saves the peers time
 wanted = [i * len(lines) // QUERIES for i in range(QUERIES)]
 queries = [" ".join(lines[i].split()[::2]) for i in wanted]
 
