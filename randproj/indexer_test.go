@@ -220,6 +220,8 @@ func TestCancelledCallLearnsNothingMore(t *testing.T) {
 }
 
 func TestBadIndexingIsRefused(t *testing.T) {
+	_, err := must(NewIndexer(Indexing{StopWords: []string{"caf\xc3"}})).Record()
+	wantError(t, err, "UTF-8")
 	for mention, o := range map[string]Indexing{
 		"window": {Window: -1}, "decay": {Decay: "steep"}, "MinDims": {Projection: Projection{Distortion: 0.2}},
 		"more than 10 dimensions": {Projection: Projection{Dims: 10}, Order: corpus.Position},

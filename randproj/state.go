@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"unicode/utf8"
 
 	"github.com/semspace/semspace/dsm"
 	"github.com/semspace/semspace/dsm/corpus"
@@ -119,6 +120,11 @@ func (ix *Indexer) mismatch(other *Indexer) error {
 // Record implements [dsm.Recorder]. Besides the vectors it holds the "counts" of
 // the words. It fails if the tokenizer has a Func.
 func (ix *Indexer) Record() (*dsm.Record, error) {
+	for _, word := range ix.options.StopWords {
+		if !utf8.ValidString(word) { // JSON would change it
+			return nil, fmt.Errorf("randproj: the stop word %q is not valid UTF-8", word)
+		}
+	}
 	options, err := json.Marshal(ix.options)
 	if err != nil {
 		return nil, err
