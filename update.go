@@ -9,7 +9,6 @@ import (
 
 	"github.com/semspace/semspace/dsm"
 	"github.com/semspace/semspace/dsm/corpus"
-	"github.com/semspace/semspace/svd"
 )
 
 // UpdateOptions say how a model takes in new documents or rows.
@@ -23,6 +22,9 @@ type UpdateOptions struct {
 	// Batch, if it is set, makes [Model.Update] learn from so many documents at a
 	// time as it reads them, and never hold all the text. Some thousands are best.
 	Batch int
+	// Rank, if it is set, raises the rank of a model whose last step is an SVD, as
+	// [svd.Model.Grow] does.
+	Rank int
 }
 
 var _ dsm.Updater = (*Model)(nil)
@@ -46,27 +48,45 @@ func (m *Model) Update(ctx context.Context, o UpdateOptions, sources ...corpus.S
 	}
 	counting := m.counting // the limits are for all text together
 	counting.MinCount, counting.MaxCount, counting.MinDocs, counting.MaxDocShare, counting.MaxTerms = 0, 0, 0, 0, 0
-	updated := m
-	learn := func(counts *dsm.Matrix) (err error) {
-		updated, err = updated.UpdateRows(ctx, o, counts)
-		return err
-	}
-	var skipped []corpus.Skip
-	var err error
 	if o.Batch != 0 {
-		skipped, err = corpus.CountBatches(ctx, counting, o.Batch, learn, sources...)
-	} else {
-		var counts *corpus.Counts
-		if counts, err = corpus.Count(ctx, counting, sources...); err == nil {
-			skipped, err = counts.Skipped, learn(counts.Matrix)
-		}
+		return m.updateInBatches(ctx, o, counting, sources)
 	}
+	counts, err := corpus.Count(ctx, counting, sources...)
 	if err != nil {
 		return nil, err
 	}
-	result := *updated
-	result.skipped = skipped
-	return &result, nil
+	updated, err := m.UpdateRows(ctx, o, counts.Matrix)
+	if err != nil {
+		return nil, err
+	}
+	updated.skipped = counts.Skipped
+	return updated, nil
+}
+
+// updateInBatches carries spare dimensions to the end, as [svd.Stream] does. Without
+// them a topic that is too weak in each batch to take a dimension would never get one.
+func (m *Model) updateInBatches(ctx context.Context, o UpdateOptions, counting corpus.Options, sources []corpus.Source) (*Model, error) {
+	rank := o.Rank
+	if factors, ok := m.lastSVD(); ok && (rank == 0 || rank >= factors.Rank()) {
+		rank = max(rank, factors.Rank())
+		o.Rank = rank + max(20, rank/3)
+	}
+	skipped, err := corpus.CountBatches(ctx, counting, o.Batch, func(counts *dsm.Matrix) (err error) {
+		m, err = m.UpdateRows(ctx, o, counts)
+		return err
+	}, sources...)
+	if err != nil {
+		return nil, err
+	}
+	m.skipped = skipped
+	factors, ok := m.lastSVD()
+	if !ok {
+		return m, nil
+	}
+	if factors, err = factors.WithRank(min(rank, factors.Rank())); err != nil {
+		return nil, err
+	}
+	return m.withLast(ctx, factors)
 }
 
 // UpdateRows is [Model.Update] for rows of counts, or of whatever else the model
@@ -79,9 +99,18 @@ func (m *Model) UpdateRows(ctx context.Context, o UpdateOptions, rows mat.Matrix
 	if err != nil {
 		return nil, err
 	}
-	updated, err := dsm.Update(ctx, m, rows)
-	if err != nil {
+	from := m
+	if o.Rank != 0 {
+		if from, err = m.growingTo(ctx, o.Rank); err != nil {
+			return nil, err
+		}
+	}
+	updated, err := dsm.Update(ctx, from, rows)
+	switch {
+	case err != nil:
 		return nil, err
+	case updated == dsm.Model(from): // there were no rows
+		return m.with(m.reduction), nil
 	}
 	return Wrap(updated)
 }
@@ -129,26 +158,4 @@ func (m *Model) Absorb(ctx context.Context, c dsm.Change) (_ dsm.Model, _ dsm.Mo
 		return nil, nil, err
 	}
 	return updated, nil, nil
-}
-
-// Align returns the model turned to lie as close as it can to other vectors, such
-// as those that it had before an update; see [svd.Align]. Later updates keep it there.
-func (m *Model) Align(ctx context.Context, to dsm.Vectors) (*Model, error) {
-	aligned, err := dsm.Pipeline{fitted{m.reduction}, svd.Align{To: to}}.Fit(ctx, nil)
-	if err != nil {
-		return nil, err
-	}
-	return m.with(aligned), nil
-}
-
-// fitted lets a pipeline go on from a model.
-type fitted struct{ model dsm.Model }
-
-func (f fitted) Reduce(context.Context, mat.Matrix) (dsm.Model, error) { return f.model, nil }
-
-// with returns a model that counts text as m does.
-func (m *Model) with(reduction dsm.Model) *Model {
-	other := *m
-	other.reduction, other.index = reduction, new(lazyIndex)
-	return &other
 }

@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 
+	"gonum.org/v1/gonum/mat"
+
 	"github.com/semspace/semspace/dsm"
 	"github.com/semspace/semspace/internal/linalg"
 )
@@ -13,6 +15,15 @@ var (
 	_ dsm.Updater = (*Model)(nil)
 	_ dsm.Updater = (*Alignment)(nil)
 )
+
+// Grow is [Model.Update] to a higher rank, or to as much of it as the shape allows.
+// The further dimensions come from the new cells, as the old ones are gone.
+func (m *Model) Grow(ctx context.Context, more mat.Matrix, rank int) (*Model, error) {
+	if rank < m.view.Rank {
+		return nil, fmt.Errorf("svd: a model of rank %d cannot grow to rank %d", m.view.Rank, rank)
+	}
+	return m.update(ctx, more, rank)
+}
 
 // Absorb implements [dsm.Updater] by calling [Model.Update].
 func (m *Model) Absorb(ctx context.Context, c dsm.Change) (dsm.Model, dsm.Move, error) {
