@@ -12,6 +12,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/semspace/semspace/internal/csr"
+	"github.com/semspace/semspace/internal/kernel"
 	"github.com/semspace/semspace/internal/mem"
 	"github.com/semspace/semspace/internal/parallel"
 )
@@ -124,7 +125,7 @@ func fromRows[T csr.Float](ctx context.Context, rows, cols int, labels labelling
 	}
 	room, err := csr.Room(ctx, bounds, func(_, i int) (n int) {
 		for _, v := range row(i) {
-			n += csr.Nonzero(float64(v))
+			n += kernel.Nonzero(float64(v))
 		}
 		return n
 	})

@@ -11,6 +11,7 @@ import (
 
 	"github.com/semspace/semspace/dsm"
 	"github.com/semspace/semspace/internal/csr"
+	"github.com/semspace/semspace/internal/kernel"
 )
 
 // Normalize divides each row by its length, (Σ|x|ᵖ)^(1/p). An empty row stays empty.
@@ -113,6 +114,9 @@ func relativeLength[T csr.Float](p float64, values []T, peak float64) float64 {
 }
 
 func sumOfSquares[T csr.Float](values []T) float64 {
+	if x, ok := any(values).([]float64); ok {
+		return kernel.Fold(kernel.Product, x, x)
+	}
 	var s0, s1, s2, s3 float64
 	for ; len(values) >= 4; values = values[4:] {
 		a, b, c, d := float64(values[0]), float64(values[1]), float64(values[2]), float64(values[3])
@@ -125,6 +129,10 @@ func sumOfSquares[T csr.Float](values []T) float64 {
 }
 
 func multiply[T csr.Float](out, values []T, factor T) {
+	if x, ok := any(values).([]float64); ok {
+		kernel.Multiply(any(out).([]float64), x, float64(factor))
+		return
+	}
 	for ; len(values) >= 4 && len(out) >= 4; values, out = values[4:], out[4:] {
 		out[0], out[1], out[2], out[3] = factor*values[0], factor*values[1], factor*values[2], factor*values[3]
 	}

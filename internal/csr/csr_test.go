@@ -1,7 +1,6 @@
 package csr
 
 import (
-	"math"
 	"math/rand/v2"
 	"reflect"
 	"slices"
@@ -79,35 +78,6 @@ func TestSumsAreTheSameBitsAtAnyWorkerCount(t *testing.T) {
 	}
 	if !reflect.DeepEqual(results[0], results[1]) {
 		t.Error("the sums depend on the number of workers")
-	}
-}
-
-func TestInspectFindsAValueInAnyPlace(t *testing.T) {
-	for _, v := range []float64{0, math.Copysign(0, -1), math.NaN(), math.Inf(-1), -math.MaxFloat64, math.SmallestNonzeroFloat64} {
-		for at := range 7 {
-			values := slices.Repeat([]float64{-1}, 7)
-			values[at] = v
-			if zeros, finite := Inspect(values); zeros != (v == 0) || finite != (math.Abs(v) <= math.MaxFloat64) {
-				t.Errorf("%v: zeros %v, finite %v", values, zeros, finite)
-			}
-		}
-	}
-}
-
-func TestCopyNonzeroInPlace(t *testing.T) {
-	random := rand.New(rand.NewPCG(3, 4))
-	for size := range 70 {
-		var columns, wantColumns []int32
-		var values, wantValues []float64
-		for j := range int32(size) {
-			v := []float64{0, math.Copysign(0, -1), -2, math.SmallestNonzeroFloat64}[random.IntN(4)]
-			if columns, values = append(columns, j), append(values, v); v != 0 {
-				wantColumns, wantValues = append(wantColumns, j), append(wantValues, v)
-			}
-		}
-		if n := copyNonzero(columns, values, columns, values); !slices.Equal(columns[:n], wantColumns) || !slices.Equal(values[:n], wantValues) {
-			t.Errorf("got %v in %v, want %v in %v", values[:n], columns[:n], wantValues, wantColumns)
-		}
 	}
 }
 

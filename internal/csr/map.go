@@ -2,10 +2,10 @@ package csr
 
 import (
 	"context"
-	"math"
 	"slices"
 	"sync"
 
+	"github.com/semspace/semspace/internal/kernel"
 	"github.com/semspace/semspace/internal/mem"
 	"github.com/semspace/semspace/internal/parallel"
 )
@@ -25,7 +25,7 @@ func Map(ctx context.Context, m Matrix[float64], fn, reject func(i int, out []fl
 		t, at := thinned(), m.Offsets[bounds[task]]
 		for i := bounds[task]; i < bounds[task+1]; i++ {
 			columns, values := mapped.Row(i)
-			t.Offsets[i+1] = copyNonzero(t.Columns[at:], t.Values[at:], columns, values)
+			t.Offsets[i+1] = kernel.CopyNonzero(t.Columns[at:], t.Values[at:], columns, values)
 			at += t.Offsets[i+1]
 		}
 	}
@@ -36,7 +36,7 @@ func Map(ctx context.Context, m Matrix[float64], fn, reject func(i int, out []fl
 				return err
 			}
 		}
-		zeros, finite := Inspect(mapped.Values[m.Offsets[lo]:m.Offsets[hi]])
+		zeros, finite := kernel.Inspect(mapped.Values[m.Offsets[lo]:m.Offsets[hi]])
 		for i := lo; !finite && i < hi; i++ {
 			if _, out := mapped.Row(i); !Finite(out) {
 				return reject(i, out)
@@ -62,41 +62,8 @@ func Map(ctx context.Context, m Matrix[float64], fn, reject func(i int, out []fl
 	return thinned().pack(ctx, bounds, m.Offsets)
 }
 
-// copyNonzero copies the nonzero cells, which it may do in place, and returns their number.
-func copyNonzero(toColumns []int32, toValues []float64, columns []int32, values []float64) int {
-	done, n := copyNonzeroFast(toColumns, toValues, columns, values)
-	toValues, columns, values = toValues[:len(toColumns)], columns[done:], values[done:len(columns)]
-	for k, j := range columns {
-		v := values[k]
-		toColumns[n], toValues[n] = j, v
-		n += Nonzero(v)
-	}
-	return n
-}
-
-// Inspect reports whether some of the values are zero, and whether all are finite.
-func Inspect(values []float64) (zeros, finite bool) {
-	// Only an exponent of all ones carries into the sign, and only a zero borrows from it.
-	const one = 1 << 52
-	var carries, borrows uint64
-	for ; len(values) >= 4; values = values[4:] {
-		a, b, c, d := magnitude(values[0]), magnitude(values[1]), magnitude(values[2]), magnitude(values[3])
-		carries |= (a + one) | (b + one) | (c + one) | (d + one)
-		borrows |= (a - 1) | (b - 1) | (c - 1) | (d - 1)
-	}
-	for _, v := range values {
-		carries, borrows = carries|(magnitude(v)+one), borrows|(magnitude(v)-1)
-	}
-	return borrows>>63 != 0, carries>>63 == 0
-}
-
 // Finite reports whether all the values are finite.
 func Finite(values []float64) bool {
-	_, finite := Inspect(values)
+	_, finite := kernel.Inspect(values)
 	return finite
 }
-
-// Nonzero returns 0 for a zero and otherwise 1, without a branch to mispredict.
-func Nonzero(v float64) int { return int(-magnitude(v) >> 63) }
-
-func magnitude(v float64) uint64 { return math.Float64bits(v) &^ (1 << 63) }

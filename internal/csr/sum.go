@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"math/bits"
 	"slices"
+
+	"github.com/semspace/semspace/internal/kernel"
 )
 
 // A Term is a sparse row times a factor.
@@ -160,7 +162,7 @@ func drainAll(sums []float64, columns []int32, values []float64) (n int) {
 			break
 		}
 		columns[n], values[n] = int32(j), sum
-		n += Nonzero(sum)
+		n += kernel.Nonzero(sum)
 	}
 	clear(sums)
 	return n
@@ -192,7 +194,7 @@ func (s *Summer) sumSorted(terms []Term, columns []int32, values []float64) (n i
 			sum += s.values[uint32(s.keys[k])]
 		}
 		columns[n], values[n] = int32(j), sum
-		n += Nonzero(sum)
+		n += kernel.Nonzero(sum)
 	}
 	return n
 }

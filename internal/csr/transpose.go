@@ -3,6 +3,7 @@ package csr
 import (
 	"context"
 
+	"github.com/semspace/semspace/internal/kernel"
 	"github.com/semspace/semspace/internal/parallel"
 )
 
@@ -35,25 +36,13 @@ func (m Matrix[T]) Transpose(ctx context.Context) (Matrix[T], error) {
 		t.Offsets[j+1] = at
 	}
 	return t, parallel.For(ctx, len(cursors), func(_, p int) error {
+		place := kernel.Placer(cursors[p], t.Columns, t.Values)
 		for i := bounds[p]; i < bounds[p+1]; i++ {
 			if i%1024 == 0 && ctx.Err() != nil {
 				return ctx.Err()
 			}
-			if !placeFast(&t, &m, i, cursors[p]) {
-				placeRow(&t, &m, i, cursors[p])
-			}
+			place(i, m.Columns[m.Offsets[i]:m.Offsets[m.Rows]], m.Values[m.Offsets[i]:m.Offsets[i+1]])
 		}
 		return nil
 	})
-}
-
-// placeRow sends the cells of row i of m to the cursors of their columns in t.
-func placeRow[T Float](t, m *Matrix[T], i int, cursors []int) {
-	columns, values := m.Row(i)
-	toColumns, toValues := t.Columns, t.Values
-	for k, j := range columns {
-		at := cursors[j]
-		cursors[j] = at + 1
-		toColumns[at], toValues[at] = int32(i), values[k]
-	}
 }

@@ -80,6 +80,21 @@ func rotateStripF64AVX2(strip []float64, rotations []float64)
 func reflectStripF64AVX2(strip []float64, x []float64)
 
 //go:noescape
+func multiplyF64AVX2(x []float64, y []float64, factor float64)
+
+//go:noescape
+func positiveLogsF64AVX2(x []float64, y []float64, shift float64, floor float64)
+
+//go:noescape
+func inspectF64AVX2(x []float64) (carries uint64, borrows uint64)
+
+//go:noescape
+func placeF32AVX2(cursors []int, toColumns []int32, toValues []float32, columns []int32, values []float32, row int, ahead int)
+
+//go:noescape
+func placeF64AVX2(cursors []int, toColumns []int32, toValues []float64, columns []int32, values []float64, row int, ahead int)
+
+//go:noescape
 func foldProductF64AVX2(x []float64, y []float64) float64
 
 //go:noescape
@@ -228,6 +243,18 @@ func rotateStripF64AVX512(strip []float64, rotations []float64)
 
 //go:noescape
 func reflectStripF64AVX512(strip []float64, x []float64)
+
+//go:noescape
+func multiplyF64AVX512(x []float64, y []float64, factor float64)
+
+//go:noescape
+func positiveLogsF64AVX512(x []float64, y []float64, shift float64, floor float64)
+
+//go:noescape
+func inspectF64AVX512(x []float64) (carries uint64, borrows uint64)
+
+//go:noescape
+func copyNonzeroF64AVX512(toColumns []int32, toValues []float64, columns []int32, values []float64) int
 
 //go:noescape
 func foldProductF64AVX512(x []float64, y []float64) float64

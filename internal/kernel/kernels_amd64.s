@@ -2831,6 +2831,332 @@ subtract_done:
 	VZEROUPPER
 	RET
 
+// func multiplyF64AVX2(x []float64, y []float64, factor float64)
+// Requires: AVX, AVX2, SSE2
+TEXT ·multiplyF64AVX2(SB), NOSPLIT, $0-56
+	MOVSD        factor+48(FP), X2
+	VBROADCASTSD X2, Y2
+	MOVQ         x_base+0(FP), AX
+	MOVQ         y_base+24(FP), CX
+	MOVQ         x_len+8(FP), DX
+	SUBQ         $0x00000004, DX
+	JL           vectors_done
+
+vectors:
+	VMOVUPD (AX), Y3
+	VMULPD  Y2, Y3, Y3
+	VMOVUPD Y3, (CX)
+	ADDQ    $+32, AX
+	ADDQ    $+32, CX
+	SUBQ    $0x00000004, DX
+	JGE     vectors
+
+vectors_done:
+	ADDQ       $0x00000004, DX
+	TESTQ      DX, DX
+	JZ         end
+	LEAQ       multiplyConstantsAVX2<>+32(SB), BX
+	NEGQ       DX
+	VMOVUPD    (BX)(DX*8), Y5
+	VMASKMOVPD (AX), Y5, Y3
+	VMULPD     Y2, Y3, Y3
+	VMASKMOVPD Y3, Y5, (CX)
+
+end:
+	VZEROUPPER
+	RET
+
+DATA multiplyConstantsAVX2<>+0(SB)/8, $-1
+DATA multiplyConstantsAVX2<>+8(SB)/8, $-1
+DATA multiplyConstantsAVX2<>+16(SB)/8, $-1
+DATA multiplyConstantsAVX2<>+24(SB)/8, $-1
+DATA multiplyConstantsAVX2<>+32(SB)/8, $+0
+DATA multiplyConstantsAVX2<>+40(SB)/8, $+0
+DATA multiplyConstantsAVX2<>+48(SB)/8, $+0
+DATA multiplyConstantsAVX2<>+56(SB)/8, $+0
+GLOBL multiplyConstantsAVX2<>(SB), RODATA|NOPTR, $64
+
+// func positiveLogsF64AVX2(x []float64, y []float64, shift float64, floor float64)
+// Requires: AVX, AVX2, FMA3, SSE2
+TEXT ·positiveLogsF64AVX2(SB), NOSPLIT, $0-64
+	MOVSD        shift+48(FP), X2
+	VBROADCASTSD X2, Y2
+	MOVSD        floor+56(FP), X3
+	VBROADCASTSD X3, Y3
+	MOVQ         x_base+0(FP), AX
+	MOVQ         y_base+24(FP), CX
+	MOVQ         x_len+8(FP), DX
+	SUBQ         $0x00000004, DX
+	JL           vectors_done
+
+vectors:
+	VMOVUPD      (AX), Y10
+	VMOVUPD      (CX), Y11
+	VBROADCASTSD positiveLogsConstantsAVX2<>+64(SB), Y0
+	VPADDQ       Y0, Y10, Y10
+	VPSRLQ       $0x34, Y10, Y4
+	VBROADCASTSD positiveLogsConstantsAVX2<>+72(SB), Y0
+	VORPD        Y0, Y4, Y4
+	VBROADCASTSD positiveLogsConstantsAVX2<>+80(SB), Y0
+	VSUBPD       Y0, Y4, Y4
+	VBROADCASTSD positiveLogsConstantsAVX2<>+88(SB), Y0
+	VANDPD       Y0, Y10, Y10
+	VBROADCASTSD positiveLogsConstantsAVX2<>+96(SB), Y0
+	VPADDQ       Y0, Y10, Y10
+	VBROADCASTSD positiveLogsConstantsAVX2<>+104(SB), Y0
+	VADDPD       Y0, Y10, Y5
+	VSUBPD       Y0, Y10, Y10
+	VDIVPD       Y5, Y10, Y10
+	VMULPD       Y10, Y10, Y5
+	VMULPD       Y5, Y5, Y6
+	VMULPD       Y5, Y6, Y6
+	VBROADCASTSD positiveLogsConstantsAVX2<>+112(SB), Y0
+	VMOVUPD      Y0, Y7
+	VBROADCASTSD positiveLogsConstantsAVX2<>+120(SB), Y0
+	VMOVUPD      Y0, Y9
+	VBROADCASTSD positiveLogsConstantsAVX2<>+128(SB), Y0
+	VMOVUPD      Y0, Y8
+	VBROADCASTSD positiveLogsConstantsAVX2<>+136(SB), Y0
+	VFMADD213PD  Y0, Y6, Y7
+	VBROADCASTSD positiveLogsConstantsAVX2<>+144(SB), Y0
+	VFMADD213PD  Y0, Y6, Y9
+	VBROADCASTSD positiveLogsConstantsAVX2<>+152(SB), Y0
+	VFMADD213PD  Y0, Y6, Y8
+	VBROADCASTSD positiveLogsConstantsAVX2<>+160(SB), Y0
+	VFMADD213PD  Y0, Y6, Y7
+	VBROADCASTSD positiveLogsConstantsAVX2<>+168(SB), Y0
+	VFMADD213PD  Y0, Y6, Y9
+	VBROADCASTSD positiveLogsConstantsAVX2<>+176(SB), Y0
+	VFMADD213PD  Y0, Y6, Y8
+	VBROADCASTSD positiveLogsConstantsAVX2<>+184(SB), Y0
+	VFMADD213PD  Y0, Y6, Y7
+	VFMADD231PD  Y5, Y9, Y8
+	VFMADD231PD  Y5, Y8, Y7
+	VMULPD       Y7, Y10, Y10
+	VBROADCASTSD positiveLogsConstantsAVX2<>+192(SB), Y0
+	VFMADD231PD  Y0, Y4, Y10
+	VADDPD       Y2, Y11, Y11
+	VSUBPD       Y11, Y10, Y10
+	VCMPPD       $0x0e, Y3, Y10, Y1
+	VANDPD       Y1, Y10, Y10
+	VMOVUPD      Y10, (CX)
+	ADDQ         $+32, AX
+	ADDQ         $+32, CX
+	SUBQ         $0x00000004, DX
+	JGE          vectors
+
+vectors_done:
+	ADDQ         $0x00000004, DX
+	TESTQ        DX, DX
+	JZ           end
+	LEAQ         positiveLogsConstantsAVX2<>+32(SB), BX
+	NEGQ         DX
+	VMOVUPD      (BX)(DX*8), Y12
+	VMASKMOVPD   (AX), Y12, Y10
+	VMASKMOVPD   (CX), Y12, Y11
+	VBROADCASTSD positiveLogsConstantsAVX2<>+64(SB), Y0
+	VPADDQ       Y0, Y10, Y10
+	VPSRLQ       $0x34, Y10, Y4
+	VBROADCASTSD positiveLogsConstantsAVX2<>+72(SB), Y0
+	VORPD        Y0, Y4, Y4
+	VBROADCASTSD positiveLogsConstantsAVX2<>+80(SB), Y0
+	VSUBPD       Y0, Y4, Y4
+	VBROADCASTSD positiveLogsConstantsAVX2<>+88(SB), Y0
+	VANDPD       Y0, Y10, Y10
+	VBROADCASTSD positiveLogsConstantsAVX2<>+96(SB), Y0
+	VPADDQ       Y0, Y10, Y10
+	VBROADCASTSD positiveLogsConstantsAVX2<>+104(SB), Y0
+	VADDPD       Y0, Y10, Y5
+	VSUBPD       Y0, Y10, Y10
+	VDIVPD       Y5, Y10, Y10
+	VMULPD       Y10, Y10, Y5
+	VMULPD       Y5, Y5, Y6
+	VMULPD       Y5, Y6, Y6
+	VBROADCASTSD positiveLogsConstantsAVX2<>+112(SB), Y0
+	VMOVUPD      Y0, Y7
+	VBROADCASTSD positiveLogsConstantsAVX2<>+120(SB), Y0
+	VMOVUPD      Y0, Y9
+	VBROADCASTSD positiveLogsConstantsAVX2<>+128(SB), Y0
+	VMOVUPD      Y0, Y8
+	VBROADCASTSD positiveLogsConstantsAVX2<>+136(SB), Y0
+	VFMADD213PD  Y0, Y6, Y7
+	VBROADCASTSD positiveLogsConstantsAVX2<>+144(SB), Y0
+	VFMADD213PD  Y0, Y6, Y9
+	VBROADCASTSD positiveLogsConstantsAVX2<>+152(SB), Y0
+	VFMADD213PD  Y0, Y6, Y8
+	VBROADCASTSD positiveLogsConstantsAVX2<>+160(SB), Y0
+	VFMADD213PD  Y0, Y6, Y7
+	VBROADCASTSD positiveLogsConstantsAVX2<>+168(SB), Y0
+	VFMADD213PD  Y0, Y6, Y9
+	VBROADCASTSD positiveLogsConstantsAVX2<>+176(SB), Y0
+	VFMADD213PD  Y0, Y6, Y8
+	VBROADCASTSD positiveLogsConstantsAVX2<>+184(SB), Y0
+	VFMADD213PD  Y0, Y6, Y7
+	VFMADD231PD  Y5, Y9, Y8
+	VFMADD231PD  Y5, Y8, Y7
+	VMULPD       Y7, Y10, Y10
+	VBROADCASTSD positiveLogsConstantsAVX2<>+192(SB), Y0
+	VFMADD231PD  Y0, Y4, Y10
+	VADDPD       Y2, Y11, Y11
+	VSUBPD       Y11, Y10, Y10
+	VCMPPD       $0x0e, Y3, Y10, Y1
+	VANDPD       Y1, Y10, Y10
+	VMASKMOVPD   Y10, Y12, (CX)
+
+end:
+	VZEROUPPER
+	RET
+
+DATA positiveLogsConstantsAVX2<>+0(SB)/8, $-1
+DATA positiveLogsConstantsAVX2<>+8(SB)/8, $-1
+DATA positiveLogsConstantsAVX2<>+16(SB)/8, $-1
+DATA positiveLogsConstantsAVX2<>+24(SB)/8, $-1
+DATA positiveLogsConstantsAVX2<>+32(SB)/8, $+0
+DATA positiveLogsConstantsAVX2<>+40(SB)/8, $+0
+DATA positiveLogsConstantsAVX2<>+48(SB)/8, $+0
+DATA positiveLogsConstantsAVX2<>+56(SB)/8, $+0
+DATA positiveLogsConstantsAVX2<>+64(SB)/8, $0x00095f619980c433
+DATA positiveLogsConstantsAVX2<>+72(SB)/8, $0x4330000000000000
+DATA positiveLogsConstantsAVX2<>+80(SB)/8, $0x43300000000003ff
+DATA positiveLogsConstantsAVX2<>+88(SB)/8, $0x000fffffffffffff
+DATA positiveLogsConstantsAVX2<>+96(SB)/8, $0x3fe6a09e667f3bcd
+DATA positiveLogsConstantsAVX2<>+104(SB)/8, $0x3ff0000000000000
+DATA positiveLogsConstantsAVX2<>+112(SB)/8, $0x3fbaf286bca1af28
+DATA positiveLogsConstantsAVX2<>+120(SB)/8, $0x3fbe1e1e1e1e1e1e
+DATA positiveLogsConstantsAVX2<>+128(SB)/8, $0x3fc1111111111111
+DATA positiveLogsConstantsAVX2<>+136(SB)/8, $0x3fc3b13b13b13b14
+DATA positiveLogsConstantsAVX2<>+144(SB)/8, $0x3fc745d1745d1746
+DATA positiveLogsConstantsAVX2<>+152(SB)/8, $0x3fcc71c71c71c71c
+DATA positiveLogsConstantsAVX2<>+160(SB)/8, $0x3fd2492492492492
+DATA positiveLogsConstantsAVX2<>+168(SB)/8, $0x3fd999999999999a
+DATA positiveLogsConstantsAVX2<>+176(SB)/8, $0x3fe5555555555555
+DATA positiveLogsConstantsAVX2<>+184(SB)/8, $0x4000000000000000
+DATA positiveLogsConstantsAVX2<>+192(SB)/8, $0x3fe62e42fefa39ef
+GLOBL positiveLogsConstantsAVX2<>(SB), RODATA|NOPTR, $200
+
+// func inspectF64AVX2(x []float64) (carries uint64, borrows uint64)
+// Requires: AVX, AVX2
+TEXT ·inspectF64AVX2(SB), NOSPLIT, $0-40
+	VBROADCASTSD inspectConstantsAVX2<>+64(SB), Y0
+	VMOVUPD      Y0, Y2
+	VBROADCASTSD inspectConstantsAVX2<>+72(SB), Y0
+	VMOVUPD      Y0, Y3
+	VBROADCASTSD inspectConstantsAVX2<>+80(SB), Y0
+	VMOVUPD      Y0, Y4
+	MOVQ         x_base+0(FP), AX
+	VXORPS       Y5, Y5, Y5
+	VXORPS       Y6, Y6, Y6
+	MOVQ         x_len+8(FP), CX
+	SUBQ         $0x00000008, CX
+	JL           lines_done
+
+lines:
+	VANDPD (AX), Y4, Y7
+	VPADDQ Y2, Y7, Y8
+	VORPD  Y8, Y5, Y5
+	VPADDQ Y3, Y7, Y8
+	VORPD  Y8, Y6, Y6
+	VANDPD 32(AX), Y4, Y7
+	VPADDQ Y2, Y7, Y8
+	VORPD  Y8, Y5, Y5
+	VPADDQ Y3, Y7, Y8
+	VORPD  Y8, Y6, Y6
+	ADDQ   $+64, AX
+	SUBQ   $0x00000008, CX
+	JGE    lines
+
+lines_done:
+	ADDQ      $0x00000008, CX
+	VMOVMSKPD Y5, AX
+	MOVQ      AX, carries+24(FP)
+	VMOVMSKPD Y6, AX
+	MOVQ      AX, borrows+32(FP)
+	VZEROUPPER
+	RET
+
+DATA inspectConstantsAVX2<>+0(SB)/8, $-1
+DATA inspectConstantsAVX2<>+8(SB)/8, $-1
+DATA inspectConstantsAVX2<>+16(SB)/8, $-1
+DATA inspectConstantsAVX2<>+24(SB)/8, $-1
+DATA inspectConstantsAVX2<>+32(SB)/8, $+0
+DATA inspectConstantsAVX2<>+40(SB)/8, $+0
+DATA inspectConstantsAVX2<>+48(SB)/8, $+0
+DATA inspectConstantsAVX2<>+56(SB)/8, $+0
+DATA inspectConstantsAVX2<>+64(SB)/8, $0x0010000000000000
+DATA inspectConstantsAVX2<>+72(SB)/8, $0xffffffffffffffff
+DATA inspectConstantsAVX2<>+80(SB)/8, $0x7fffffffffffffff
+GLOBL inspectConstantsAVX2<>(SB), RODATA|NOPTR, $88
+
+// func placeF32AVX2(cursors []int, toColumns []int32, toValues []float32, columns []int32, values []float32, row int, ahead int)
+// Requires: MMX+
+TEXT ·placeF32AVX2(SB), NOSPLIT, $0-136
+	MOVQ cursors_base+0(FP), AX
+	MOVQ toColumns_base+24(FP), CX
+	MOVQ toValues_base+48(FP), DX
+	MOVQ columns_base+72(FP), BX
+	MOVQ values_base+96(FP), SI
+	MOVQ ahead+128(FP), R8
+	MOVQ row+120(FP), DI
+	MOVQ values_len+104(FP), R12
+	SUBQ $0x00000001, R12
+	JL   cells_done
+
+cells:
+	MOVL       (BX)(R8*4), R9
+	MOVQ       (AX)(R9*8), R10
+	PREFETCHT0 8(CX)(R10*4)
+	PREFETCHT0 8(DX)(R10*4)
+	MOVL       (BX), R9
+	MOVL       (SI), R11
+	MOVQ       (AX)(R9*8), R10
+	MOVL       DI, (CX)(R10*4)
+	MOVL       R11, (DX)(R10*4)
+	INCQ       R10
+	MOVQ       R10, (AX)(R9*8)
+	ADDQ       $+4, BX
+	ADDQ       $+4, SI
+	SUBQ       $0x00000001, R12
+	JGE        cells
+
+cells_done:
+	ADDQ $0x00000001, R12
+	RET
+
+// func placeF64AVX2(cursors []int, toColumns []int32, toValues []float64, columns []int32, values []float64, row int, ahead int)
+// Requires: MMX+
+TEXT ·placeF64AVX2(SB), NOSPLIT, $0-136
+	MOVQ cursors_base+0(FP), AX
+	MOVQ toColumns_base+24(FP), CX
+	MOVQ toValues_base+48(FP), DX
+	MOVQ columns_base+72(FP), BX
+	MOVQ values_base+96(FP), SI
+	MOVQ ahead+128(FP), R8
+	MOVQ row+120(FP), DI
+	MOVQ values_len+104(FP), R12
+	SUBQ $0x00000001, R12
+	JL   cells_done
+
+cells:
+	MOVL       (BX)(R8*4), R9
+	MOVQ       (AX)(R9*8), R10
+	PREFETCHT0 8(CX)(R10*4)
+	PREFETCHT0 16(DX)(R10*8)
+	MOVL       (BX), R9
+	MOVQ       (SI), R11
+	MOVQ       (AX)(R9*8), R10
+	MOVL       DI, (CX)(R10*4)
+	MOVQ       R11, (DX)(R10*8)
+	INCQ       R10
+	MOVQ       R10, (AX)(R9*8)
+	ADDQ       $+4, BX
+	ADDQ       $+8, SI
+	SUBQ       $0x00000001, R12
+	JGE        cells
+
+cells_done:
+	ADDQ $0x00000001, R12
+	RET
+
 // func foldProductF64AVX2(x []float64, y []float64) float64
 // Requires: AVX, FMA3, SSE2
 TEXT ·foldProductF64AVX2(SB), NOSPLIT, $0-56
@@ -9872,6 +10198,296 @@ subtract:
 
 subtract_done:
 	ADDQ $0x00000001, DX
+	VZEROUPPER
+	RET
+
+// func multiplyF64AVX512(x []float64, y []float64, factor float64)
+// Requires: AVX, AVX512F, SSE2
+TEXT ·multiplyF64AVX512(SB), NOSPLIT, $0-56
+	MOVSD        factor+48(FP), X2
+	VBROADCASTSD X2, Z2
+	MOVQ         x_base+0(FP), AX
+	MOVQ         y_base+24(FP), CX
+	MOVQ         x_len+8(FP), DX
+	SUBQ         $0x00000008, DX
+	JL           vectors_done
+
+vectors:
+	VMOVUPD (AX), Z3
+	VMULPD  Z2, Z3, Z3
+	VMOVUPD Z3, (CX)
+	ADDQ    $+64, AX
+	ADDQ    $+64, CX
+	SUBQ    $0x00000008, DX
+	JGE     vectors
+
+vectors_done:
+	ADDQ      $0x00000008, DX
+	TESTQ     DX, DX
+	JZ        end
+	XORL      BX, BX
+	BTSQ      DX, BX
+	DECQ      BX
+	KMOVW     BX, K2
+	VMOVUPD.Z (AX), K2, Z3
+	VMULPD    Z2, Z3, Z3
+	VMOVUPD   Z3, K2, (CX)
+
+end:
+	VZEROUPPER
+	RET
+
+DATA multiplyConstantsAVX512<>+0(SB)/8, $-1
+DATA multiplyConstantsAVX512<>+8(SB)/8, $-1
+DATA multiplyConstantsAVX512<>+16(SB)/8, $-1
+DATA multiplyConstantsAVX512<>+24(SB)/8, $-1
+DATA multiplyConstantsAVX512<>+32(SB)/8, $+0
+DATA multiplyConstantsAVX512<>+40(SB)/8, $+0
+DATA multiplyConstantsAVX512<>+48(SB)/8, $+0
+DATA multiplyConstantsAVX512<>+56(SB)/8, $+0
+GLOBL multiplyConstantsAVX512<>(SB), RODATA|NOPTR, $64
+
+// func positiveLogsF64AVX512(x []float64, y []float64, shift float64, floor float64)
+// Requires: AVX, AVX512DQ, AVX512F, SSE2
+TEXT ·positiveLogsF64AVX512(SB), NOSPLIT, $0-64
+	MOVSD        shift+48(FP), X2
+	VBROADCASTSD X2, Z2
+	MOVSD        floor+56(FP), X3
+	VBROADCASTSD X3, Z3
+	MOVQ         x_base+0(FP), AX
+	MOVQ         y_base+24(FP), CX
+	MOVQ         x_len+8(FP), DX
+	SUBQ         $0x00000008, DX
+	JL           vectors_done
+
+vectors:
+	VMOVUPD      (AX), Z10
+	VMOVUPD      (CX), Z11
+	VBROADCASTSD positiveLogsConstantsAVX512<>+64(SB), Z0
+	VPADDQ       Z0, Z10, Z10
+	VPSRLQ       $0x34, Z10, Z4
+	VBROADCASTSD positiveLogsConstantsAVX512<>+72(SB), Z0
+	VORPD        Z0, Z4, Z4
+	VBROADCASTSD positiveLogsConstantsAVX512<>+80(SB), Z0
+	VSUBPD       Z0, Z4, Z4
+	VBROADCASTSD positiveLogsConstantsAVX512<>+88(SB), Z0
+	VANDPD       Z0, Z10, Z10
+	VBROADCASTSD positiveLogsConstantsAVX512<>+96(SB), Z0
+	VPADDQ       Z0, Z10, Z10
+	VBROADCASTSD positiveLogsConstantsAVX512<>+104(SB), Z0
+	VADDPD       Z0, Z10, Z5
+	VSUBPD       Z0, Z10, Z10
+	VDIVPD       Z5, Z10, Z10
+	VMULPD       Z10, Z10, Z5
+	VMULPD       Z5, Z5, Z6
+	VMULPD       Z5, Z6, Z6
+	VBROADCASTSD positiveLogsConstantsAVX512<>+112(SB), Z0
+	VMOVUPD      Z0, Z7
+	VBROADCASTSD positiveLogsConstantsAVX512<>+120(SB), Z0
+	VMOVUPD      Z0, Z9
+	VBROADCASTSD positiveLogsConstantsAVX512<>+128(SB), Z0
+	VMOVUPD      Z0, Z8
+	VBROADCASTSD positiveLogsConstantsAVX512<>+136(SB), Z0
+	VFMADD213PD  Z0, Z6, Z7
+	VBROADCASTSD positiveLogsConstantsAVX512<>+144(SB), Z0
+	VFMADD213PD  Z0, Z6, Z9
+	VBROADCASTSD positiveLogsConstantsAVX512<>+152(SB), Z0
+	VFMADD213PD  Z0, Z6, Z8
+	VBROADCASTSD positiveLogsConstantsAVX512<>+160(SB), Z0
+	VFMADD213PD  Z0, Z6, Z7
+	VBROADCASTSD positiveLogsConstantsAVX512<>+168(SB), Z0
+	VFMADD213PD  Z0, Z6, Z9
+	VBROADCASTSD positiveLogsConstantsAVX512<>+176(SB), Z0
+	VFMADD213PD  Z0, Z6, Z8
+	VBROADCASTSD positiveLogsConstantsAVX512<>+184(SB), Z0
+	VFMADD213PD  Z0, Z6, Z7
+	VFMADD231PD  Z5, Z9, Z8
+	VFMADD231PD  Z5, Z8, Z7
+	VMULPD       Z7, Z10, Z10
+	VBROADCASTSD positiveLogsConstantsAVX512<>+192(SB), Z0
+	VFMADD231PD  Z0, Z4, Z10
+	VADDPD       Z2, Z11, Z11
+	VSUBPD       Z11, Z10, Z10
+	VCMPPD       $0x0e, Z3, Z10, K1
+	VMOVAPD.Z    Z10, K1, Z10
+	VMOVUPD      Z10, (CX)
+	ADDQ         $+64, AX
+	ADDQ         $+64, CX
+	SUBQ         $0x00000008, DX
+	JGE          vectors
+
+vectors_done:
+	ADDQ         $0x00000008, DX
+	TESTQ        DX, DX
+	JZ           end
+	XORL         BX, BX
+	BTSQ         DX, BX
+	DECQ         BX
+	KMOVW        BX, K2
+	VMOVUPD.Z    (AX), K2, Z10
+	VMOVUPD.Z    (CX), K2, Z11
+	VBROADCASTSD positiveLogsConstantsAVX512<>+64(SB), Z0
+	VPADDQ       Z0, Z10, Z10
+	VPSRLQ       $0x34, Z10, Z4
+	VBROADCASTSD positiveLogsConstantsAVX512<>+72(SB), Z0
+	VORPD        Z0, Z4, Z4
+	VBROADCASTSD positiveLogsConstantsAVX512<>+80(SB), Z0
+	VSUBPD       Z0, Z4, Z4
+	VBROADCASTSD positiveLogsConstantsAVX512<>+88(SB), Z0
+	VANDPD       Z0, Z10, Z10
+	VBROADCASTSD positiveLogsConstantsAVX512<>+96(SB), Z0
+	VPADDQ       Z0, Z10, Z10
+	VBROADCASTSD positiveLogsConstantsAVX512<>+104(SB), Z0
+	VADDPD       Z0, Z10, Z5
+	VSUBPD       Z0, Z10, Z10
+	VDIVPD       Z5, Z10, Z10
+	VMULPD       Z10, Z10, Z5
+	VMULPD       Z5, Z5, Z6
+	VMULPD       Z5, Z6, Z6
+	VBROADCASTSD positiveLogsConstantsAVX512<>+112(SB), Z0
+	VMOVUPD      Z0, Z7
+	VBROADCASTSD positiveLogsConstantsAVX512<>+120(SB), Z0
+	VMOVUPD      Z0, Z9
+	VBROADCASTSD positiveLogsConstantsAVX512<>+128(SB), Z0
+	VMOVUPD      Z0, Z8
+	VBROADCASTSD positiveLogsConstantsAVX512<>+136(SB), Z0
+	VFMADD213PD  Z0, Z6, Z7
+	VBROADCASTSD positiveLogsConstantsAVX512<>+144(SB), Z0
+	VFMADD213PD  Z0, Z6, Z9
+	VBROADCASTSD positiveLogsConstantsAVX512<>+152(SB), Z0
+	VFMADD213PD  Z0, Z6, Z8
+	VBROADCASTSD positiveLogsConstantsAVX512<>+160(SB), Z0
+	VFMADD213PD  Z0, Z6, Z7
+	VBROADCASTSD positiveLogsConstantsAVX512<>+168(SB), Z0
+	VFMADD213PD  Z0, Z6, Z9
+	VBROADCASTSD positiveLogsConstantsAVX512<>+176(SB), Z0
+	VFMADD213PD  Z0, Z6, Z8
+	VBROADCASTSD positiveLogsConstantsAVX512<>+184(SB), Z0
+	VFMADD213PD  Z0, Z6, Z7
+	VFMADD231PD  Z5, Z9, Z8
+	VFMADD231PD  Z5, Z8, Z7
+	VMULPD       Z7, Z10, Z10
+	VBROADCASTSD positiveLogsConstantsAVX512<>+192(SB), Z0
+	VFMADD231PD  Z0, Z4, Z10
+	VADDPD       Z2, Z11, Z11
+	VSUBPD       Z11, Z10, Z10
+	VCMPPD       $0x0e, Z3, Z10, K1
+	VMOVAPD.Z    Z10, K1, Z10
+	VMOVUPD      Z10, K2, (CX)
+
+end:
+	VZEROUPPER
+	RET
+
+DATA positiveLogsConstantsAVX512<>+0(SB)/8, $-1
+DATA positiveLogsConstantsAVX512<>+8(SB)/8, $-1
+DATA positiveLogsConstantsAVX512<>+16(SB)/8, $-1
+DATA positiveLogsConstantsAVX512<>+24(SB)/8, $-1
+DATA positiveLogsConstantsAVX512<>+32(SB)/8, $+0
+DATA positiveLogsConstantsAVX512<>+40(SB)/8, $+0
+DATA positiveLogsConstantsAVX512<>+48(SB)/8, $+0
+DATA positiveLogsConstantsAVX512<>+56(SB)/8, $+0
+DATA positiveLogsConstantsAVX512<>+64(SB)/8, $0x00095f619980c433
+DATA positiveLogsConstantsAVX512<>+72(SB)/8, $0x4330000000000000
+DATA positiveLogsConstantsAVX512<>+80(SB)/8, $0x43300000000003ff
+DATA positiveLogsConstantsAVX512<>+88(SB)/8, $0x000fffffffffffff
+DATA positiveLogsConstantsAVX512<>+96(SB)/8, $0x3fe6a09e667f3bcd
+DATA positiveLogsConstantsAVX512<>+104(SB)/8, $0x3ff0000000000000
+DATA positiveLogsConstantsAVX512<>+112(SB)/8, $0x3fbaf286bca1af28
+DATA positiveLogsConstantsAVX512<>+120(SB)/8, $0x3fbe1e1e1e1e1e1e
+DATA positiveLogsConstantsAVX512<>+128(SB)/8, $0x3fc1111111111111
+DATA positiveLogsConstantsAVX512<>+136(SB)/8, $0x3fc3b13b13b13b14
+DATA positiveLogsConstantsAVX512<>+144(SB)/8, $0x3fc745d1745d1746
+DATA positiveLogsConstantsAVX512<>+152(SB)/8, $0x3fcc71c71c71c71c
+DATA positiveLogsConstantsAVX512<>+160(SB)/8, $0x3fd2492492492492
+DATA positiveLogsConstantsAVX512<>+168(SB)/8, $0x3fd999999999999a
+DATA positiveLogsConstantsAVX512<>+176(SB)/8, $0x3fe5555555555555
+DATA positiveLogsConstantsAVX512<>+184(SB)/8, $0x4000000000000000
+DATA positiveLogsConstantsAVX512<>+192(SB)/8, $0x3fe62e42fefa39ef
+GLOBL positiveLogsConstantsAVX512<>(SB), RODATA|NOPTR, $200
+
+// func inspectF64AVX512(x []float64) (carries uint64, borrows uint64)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·inspectF64AVX512(SB), NOSPLIT, $0-40
+	VBROADCASTSD inspectConstantsAVX512<>+64(SB), Z0
+	VMOVUPD      Z0, Z2
+	VBROADCASTSD inspectConstantsAVX512<>+72(SB), Z0
+	VMOVUPD      Z0, Z3
+	VBROADCASTSD inspectConstantsAVX512<>+80(SB), Z0
+	VMOVUPD      Z0, Z4
+	MOVQ         x_base+0(FP), AX
+	VXORPS       Z5, Z5, Z5
+	VXORPS       Z6, Z6, Z6
+	MOVQ         x_len+8(FP), CX
+	SUBQ         $0x00000008, CX
+	JL           lines_done
+
+lines:
+	VANDPD (AX), Z4, Z7
+	VPADDQ Z2, Z7, Z8
+	VORPD  Z8, Z5, Z5
+	VPADDQ Z3, Z7, Z8
+	VORPD  Z8, Z6, Z6
+	ADDQ   $+64, AX
+	SUBQ   $0x00000008, CX
+	JGE    lines
+
+lines_done:
+	ADDQ     $0x00000008, CX
+	VPMOVQ2M Z5, K1
+	KMOVW    K1, AX
+	MOVQ     AX, carries+24(FP)
+	VPMOVQ2M Z6, K1
+	KMOVW    K1, AX
+	MOVQ     AX, borrows+32(FP)
+	VZEROUPPER
+	RET
+
+DATA inspectConstantsAVX512<>+0(SB)/8, $-1
+DATA inspectConstantsAVX512<>+8(SB)/8, $-1
+DATA inspectConstantsAVX512<>+16(SB)/8, $-1
+DATA inspectConstantsAVX512<>+24(SB)/8, $-1
+DATA inspectConstantsAVX512<>+32(SB)/8, $+0
+DATA inspectConstantsAVX512<>+40(SB)/8, $+0
+DATA inspectConstantsAVX512<>+48(SB)/8, $+0
+DATA inspectConstantsAVX512<>+56(SB)/8, $+0
+DATA inspectConstantsAVX512<>+64(SB)/8, $0x0010000000000000
+DATA inspectConstantsAVX512<>+72(SB)/8, $0xffffffffffffffff
+DATA inspectConstantsAVX512<>+80(SB)/8, $0x7fffffffffffffff
+GLOBL inspectConstantsAVX512<>(SB), RODATA|NOPTR, $88
+
+// func copyNonzeroF64AVX512(toColumns []int32, toValues []float64, columns []int32, values []float64) int
+// Requires: AVX, AVX512DQ, AVX512F, AVX512VL, POPCNT
+TEXT ·copyNonzeroF64AVX512(SB), NOSPLIT, $0-104
+	MOVQ   toColumns_base+0(FP), AX
+	MOVQ   toValues_base+24(FP), CX
+	MOVQ   columns_base+48(FP), DX
+	MOVQ   values_base+72(FP), BX
+	XORL   SI, SI
+	VXORPS Z0, Z0, Z0
+	MOVQ   columns_len+56(FP), R8
+	SUBQ   $0x00000008, R8
+	JL     lines_done
+
+lines:
+	VMOVUPD       (BX), Z1
+	VMOVDQU       (DX), Y2
+	VCMPPD        $0x04, Z0, Z1, K1
+	VCOMPRESSPD.Z Z1, K1, Z1
+	VPCOMPRESSD.Z Y2, K1, Y2
+	VMOVUPD       Z1, (CX)(SI*8)
+	VMOVDQU       Y2, (AX)(SI*4)
+	KMOVW         K1, DI
+	POPCNTL       DI, DI
+	ADDQ          DI, SI
+	ADDQ          $+64, BX
+	ADDQ          $+32, DX
+	SUBQ          $0x00000008, R8
+	JGE           lines
+
+lines_done:
+	ADDQ $0x00000008, R8
+	MOVQ SI, ret+96(FP)
 	VZEROUPPER
 	RET
 

@@ -28,6 +28,7 @@ func main() {
 		t.symmetricStep()
 		t.rotateStrip()
 		t.reflectStrip()
+		set.cells()
 		set.search()
 		set.factor()
 		target{set, 4}.drawTopics()

@@ -26,7 +26,12 @@ type folder struct {
 }
 
 func (t target) folder(name, extra string) *folder {
-	r := t.function(name, "func(x, y []T"+extra+") T")
+	return t.withConstants(name, "func(x, y []T"+extra+") T")
+}
+
+// withConstants opens a kernel of any signature that has a folder's table and masks.
+func (t target) withConstants(name, signature string) *folder {
+	r := t.function(name, signature)
 	f := &folder{registers: r, offsets: map[uint64]int{}, spare: r.one(), mask: r.one()}
 	f.table = asm.GLOBL(name+"Constants"+t.name, asm.RODATA|asm.NOPTR)
 	for i := range 8 { // four words from here on mask the tail of a vector in AVX2
