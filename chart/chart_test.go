@@ -139,13 +139,21 @@ func TestLayoutsKeepDistances(t *testing.T) {
 		stress, pca := must(Words{Labels: words}.Map(t.Context(), v)), must(Words{Labels: words, Layout: svd.PCA{Rank: 2}}.Map(t.Context(), v))
 		for i, degrees := range []float64{140, 100, 120} {
 			gap := 1 - math.Cos(degrees*math.Pi/180)
-			if got := distance(stress.Points[i], stress.Points[(i+1)%3]); math.Abs(got-gap) > 1e-3 {
-				t.Errorf("%v° are %v apart, want %v", degrees, got, gap)
+			share := gap / (1 - math.Cos(140*math.Pi/180))
+			if got := distance(stress.Points[i], stress.Points[(i+1)%3]); math.Abs(got-share*share) > 1e-3 {
+				t.Errorf("%v° are %v apart, want %v", degrees, got, share*share)
 			}
 			if got := distance(pca.Points[i], pca.Points[(i+1)%3]); math.Abs(got-math.Sqrt(2*gap)) > 1e-3 {
 				t.Errorf("after a PCA, %v° are %v apart", degrees, got)
 			}
 		}
+	}
+}
+
+func TestLayoutSpreadsVectorsThatAreAllAlike(t *testing.T) {
+	p := must(Words{Labels: []string{"0", "1", "8", "9"}}.Map(t.Context(), compass(0, 1, 8, 9))).Points
+	if near, far := distance(p[0], p[1]), distance(p[1], p[2]); near > far/2 {
+		t.Errorf("1° is %v, and 7° is %v", near, far)
 	}
 }
 

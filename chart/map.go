@@ -56,7 +56,9 @@ func (m Map) draw(ctx context.Context, s *sheet) error {
 		return err
 	}
 	for _, link := range m.Links {
-		s.line(0.9, translucent(m.Points[link[0]].color(), 0.28), labels[link[0]].dot, labels[link[1]].dot)
+		from, to := labels[link[0]].dot, labels[link[1]].dot
+		length := math.Hypot((to.X - from.X).Points(), (to.Y - from.Y).Points())
+		s.line(0.9, translucent(m.Points[link[0]].color(), min(0.3, 0.05+14/length)), from, to) // long ones would clutter
 	}
 	s.SetColor(color.White) // links pass behind the labels
 	for _, l := range labels {

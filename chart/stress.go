@@ -9,14 +9,17 @@ import (
 	"gonum.org/v1/gonum/mat"
 )
 
-// minimizeStress sets the places of the points so that Σ (distance/d − 1)² is
-// small, where d = 1 − cosine. As in Zheng, Pawar and Goodman's "Graph drawing by
+// minimizeStress sets the places of the points so that Σ (distance − d)²/d is
+// small, where d is (1 − cosine)² as a share of its largest value. In many dimensions
+// most pairs are about equally far apart, and the square brings out those that are not.
+//
+// As in Zheng, Pawar and Goodman's "Graph drawing by
 // stochastic gradient descent", it moves one pair at a time towards its distance,
 // by steps that shrink. The widest direction ends up horizontal.
 func minimizeStress(ctx context.Context, points []Point, cosines *mat.Dense) error {
 	const (
 		shortest  = 0.02 // keeps equal vectors apart, and their weight finite
-		firstStep = 4    // moves even the most distant pair all the way
+		firstStep = 1    // moves even the most distant pair all the way
 		lastStep  = 1e-4
 	)
 	n, random := len(points), rand.New(rand.NewPCG(1, 1))
@@ -24,6 +27,7 @@ func minimizeStress(ctx context.Context, points []Point, cosines *mat.Dense) err
 	for i := range places {
 		places[i] = complex(random.Float64(), random.Float64())
 	}
+	widest := max(1-mat.Min(cosines), 1e-12)
 	sweeps := min(max(30, 4_000_000/(n*n)), 400)
 	for sweep := range sweeps {
 		if err := ctx.Err(); err != nil {
@@ -34,9 +38,10 @@ func minimizeStress(ctx context.Context, points []Point, cosines *mat.Dense) err
 		for k, i := range order {
 			row := cosines.RawRowView(i)
 			for _, j := range order[:k] {
-				d, gap := max(1-row[j], shortest), places[i]-places[j]
+				share := (1 - row[j]) / widest
+				d, gap := max(share*share, shortest), places[i]-places[j]
 				length := math.Sqrt(real(gap)*real(gap)+imag(gap)*imag(gap)) + 1e-12
-				move := gap * complex(min(step/(d*d), 1)*(length-d)/(2*length), 0)
+				move := gap * complex(min(step/d, 1)*(length-d)/(2*length), 0)
 				places[i], places[j] = places[i]-move, places[j]+move
 			}
 		}

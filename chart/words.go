@@ -26,7 +26,7 @@ type Words struct {
 	Keep func(row int) bool
 	// Layout reduces the words' unit vectors, and its first two dimensions are the
 	// map: svd.PCA{Rank: 2}, say. The default makes distances on the map follow
-	// 1 − cosine, the short ones most closely.
+	// (1 − cosine)², the short ones most closely.
 	Layout dsm.Reducer
 }
 
