@@ -149,19 +149,22 @@ func (l *listing) add(i item) {
 		i.lines(l)
 		return
 	}
-	l.out.WriteByte("[,"[min(l.items, 1)])
+	text := bytes.NewBuffer([]byte{"[,"[min(l.items, 1)]})
 	l.items++
-	var text bytes.Buffer
-	l.err = cmp.Or(l.err, encodeJSON(&text, i))
-	l.out.Write(bytes.TrimSpace(text.Bytes()))
+	l.err = cmp.Or(l.err, encodeJSON(text, i))
+	l.write(bytes.TrimSpace(text.Bytes()))
+}
+
+func (l *listing) write(text []byte) {
+	_, err := l.out.Write(text)
+	l.err = cmp.Or(l.err, err)
 }
 
 func (l *listing) line(labels []string, numbers ...float64) {
-	for _, label := range labels {
-		l.out.WriteString(l.oneField.Replace(label))
-		l.out.WriteByte('\t')
-	}
 	text := l.out.AvailableBuffer()
+	for _, label := range labels {
+		text = append(append(text, l.oneField.Replace(label)...), '\t')
+	}
 	for _, x := range numbers {
 		digits := 7
 		if x == float64(int64(x)) { // a count keeps them all
@@ -170,13 +173,13 @@ func (l *listing) line(labels []string, numbers ...float64) {
 		text = append(strconv.AppendFloat(text, x, 'g', digits, 64), '\t')
 	}
 	text[len(text)-1] = '\n'
-	l.out.Write(text)
+	l.write(text)
 }
 
 // close ends a listing, which has at least one item, and returns its first error.
 func (l *listing) close() error {
 	if l.items > 0 {
-		l.out.WriteString("]\n")
+		l.write([]byte("]\n"))
 	}
 	return cmp.Or(l.err, l.out.Flush())
 }

@@ -78,8 +78,8 @@ func (cmd *neighborsCmd) list(ctx context.Context, c *console, v dsm.Vectors, ro
 		for i, row := range batch {
 			out.add(answer{v.RowLabels().Label(row), neighborsOf(found[i])})
 		}
-		if err := out.out.Flush(); err != nil { // as when the reader of a pipe has gone
-			return err
+		if out.err != nil { // a full disk, say
+			return out.err
 		}
 	}
 	return out.close()
