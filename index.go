@@ -87,7 +87,7 @@ func checkIDs(documents []Document) error {
 
 // Add adds documents with distinct IDs, each in place of any that has its ID.
 // Searches see all of the change or none, and after an error there is none.
-// Nothing is refitted, and the time does not grow with the index.
+// Nothing is refitted, and the time hardly depends on the size of the index.
 func (x *Index) Add(ctx context.Context, documents ...Document) error {
 	if err := checkIDs(documents); err != nil {
 		return err
