@@ -4,6 +4,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
 
 	"gonum.org/v1/gonum/mat"
 
@@ -93,8 +96,8 @@ func (m *Model) updateInBatches(ctx context.Context, o UpdateOptions, counting c
 // was fitted to. It takes them all at once, as [dsm.Update] does.
 func (m *Model) UpdateRows(ctx context.Context, o UpdateOptions, rows mat.Matrix) (*Model, error) {
 	err := m.checkUpdatable()
-	if err == nil && (o.Prefix != "" || o.SkipKnown) {
-		rows, err = o.choose(ctx, rows, m.Vectors().RowLabels())
+	if ofText := m.lexicon.Terms != nil; err == nil && (ofText || o.Prefix != "" || o.SkipKnown) {
+		rows, err = o.choose(ctx, rows, m.Vectors().RowLabels(), ofText)
 	}
 	if err != nil {
 		return nil, err
@@ -115,18 +118,34 @@ func (m *Model) UpdateRows(ctx context.Context, o UpdateOptions, rows mat.Matrix
 	return Wrap(updated)
 }
 
-// choose applies Prefix and SkipKnown.
-func (o UpdateOptions) choose(ctx context.Context, rows mat.Matrix, known *dsm.Vocab) (*dsm.Matrix, error) {
+// choose applies Prefix and SkipKnown. If labels may be paths, it spells those of
+// known files as the model does.
+func (o UpdateOptions) choose(ctx context.Context, rows mat.Matrix, known *dsm.Vocab, paths bool) (*dsm.Matrix, error) {
 	chosen, err := dsm.AsMatrix(ctx, rows)
 	switch {
-	case err != nil:
-		return nil, err
+	case err != nil || chosen.RowLabels() == nil && o.Prefix == "":
+		return chosen, err
 	case known == nil:
 		return nil, errors.New("semspace: the model's rows have no labels, so none can be known or get a prefix")
-	case o.Prefix != "":
-		chosen, err = chosen.MergeRows(ctx, func(label string) string { return o.Prefix + label })
 	}
-	if err != nil || !o.SkipKnown || chosen.RowLabels() == nil {
+	var spellings []string // of the working directory
+	if dir, err := os.Getwd(); paths && err == nil {
+		const slash = string(filepath.Separator)
+		spellings = []string{dir + slash, "." + slash, ""}
+	}
+	chosen, err = chosen.MergeRows(ctx, func(label string) string {
+		name := label
+		for _, dir := range spellings {
+			name = strings.TrimPrefix(name, dir)
+		}
+		for _, dir := range spellings {
+			if _, ok := known.Index(o.Prefix + dir + name); ok {
+				return o.Prefix + dir + name
+			}
+		}
+		return o.Prefix + label
+	})
+	if err != nil || !o.SkipKnown {
 		return chosen, err
 	}
 	return chosen.Subset(ctx, dsm.Where(func(row dsm.Line) bool {

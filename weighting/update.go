@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
 	"gonum.org/v1/gonum/mat"
 
@@ -192,7 +191,7 @@ func erasesTerms(s step) bool {
 	case TFIDF:
 		return o.IDF == PlainIDF || o.IDF == SmoothIDF
 	case SMART:
-		return strings.Contains("fp", o.code()[1:2])
+		return o.code()[1] == 'f' || o.code()[1] == 'p'
 	case LogEntropy:
 		return o.Classical
 	case BM25:

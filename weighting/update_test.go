@@ -51,9 +51,9 @@ func TestUpdateWeighsAColumnThatWasEmpty(t *testing.T) {
 func TestUpdateSelectsNewColumns(t *testing.T) {
 	old, more := labelled("a b", "x y", 5, 1, 1, 0), labelled("c", "y u v w", 9, 1, 3, 4)
 	for selection, want := range map[Select][]string{
-		{Min: 3}:                    {"x", "v", "w"},
-		{Min: 3, Top: 2}:            {"x", "w"},
-		{Top: 1}:                    {"x"},
+		{Min: 3}:          {"x", "v", "w"},
+		{Min: 3, Top: 2}:  {"x", "w"},
+		{Top: 1}:          {"x"},
 		{By: Information}: {"x", "y"},
 	} {
 		updated := must(dsm.Update(t.Context(), must(selection.Fit(t.Context(), old)), more))
