@@ -36,7 +36,7 @@ func numberedWords(n int) *dsm.Vocab {
 }
 
 func formatRows() []harness.Row {
-	return []harness.Row{
+	return append(matrixMarketRows(),
 		readRow("ppmi", dictPPMI, format.MatrixMarket, 1.5, "SciPy", ""),
 		readRow("counts", dictCounts, format.MatrixMarket, 1.5, "SciPy", ""),
 		readRow("go-ppmi", goPPMI, format.MatrixMarket, 1.5, "SciPy", ""),
@@ -50,7 +50,7 @@ func formatRows() []harness.Row {
 		writeRow("termdoc", dictTermDoc, format.SVMlight, "scikit-learn", "scikit-learn"),
 		writeRow("vectors", wordVectors, format.Word2Vec, "gensim", "gensim"),
 		writeRow("vectors", wordVectors, format.Word2VecBinary, "gensim", "gensim"),
-	}
+	)
 }
 
 func readVectors(ctx context.Context, path string, f format.Format) dsm.Vectors {

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/semspace/semspace/internal/csr"
+	"github.com/semspace/semspace/internal/kernel"
 	"github.com/semspace/semspace/internal/mem"
 )
 
@@ -74,6 +75,9 @@ func assemble(c csr.Matrix[float64], labels labelling) (*Matrix, error) {
 	if err := checkLayout(c); err != nil {
 		return nil, err
 	}
+	if isAllTidy(c) {
+		return newMatrix(c, labels), nil
+	}
 	var tidier rowTidier
 	lo, kept := 0, 0
 	for i := range c.Rows {
@@ -116,6 +120,25 @@ func checkLayout(c csr.Matrix[float64]) error {
 		return fmt.Errorf("dsm: row offsets must rise from 0 to the number of values, %d", len(c.Values))
 	}
 	return nil
+}
+
+// isAllTidy is the quick test for arrays that need no work, as most do not.
+func isAllTidy(c csr.Matrix[float64]) bool {
+	for i := range c.Rows {
+		columns, _ := c.Row(i)
+		previous := int32(-1)
+		for _, j := range columns {
+			if j <= previous {
+				return false
+			}
+			previous = j
+		}
+		if int(previous) >= c.Cols {
+			return false
+		}
+	}
+	zeros, finite := kernel.Inspect(c.Values)
+	return finite && !zeros
 }
 
 func isTidy(columns []int32, values []float64, cols int) bool {

@@ -26,7 +26,8 @@ def in_order(a, rows, cols):
 def read(path, form):
     match form:
         case "mtx":
-            return bench.timed(lambda: scipy.io.mmread(path).tocsr())
+            finish = np.asarray if scipy.io.mminfo(path)[3] == "array" else lambda a: a.tocsr()
+            return bench.timed(lambda: finish(scipy.io.mmread(path)))
         case "svmlight":
             from sklearn.datasets import load_svmlight_file
 

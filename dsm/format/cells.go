@@ -8,6 +8,7 @@ import (
 
 	"github.com/semspace/semspace/dsm"
 	"github.com/semspace/semspace/internal/csr"
+	"github.com/semspace/semspace/internal/kernel"
 	"github.com/semspace/semspace/internal/mem"
 	"github.com/semspace/semspace/internal/parallel"
 )
@@ -162,18 +163,30 @@ func fromColumns(ctx context.Context, rows, cols int, offsets []int, indices []i
 }
 
 // fromDense returns a matrix whose values are given row by row, and uses them up.
-func fromDense(rows, cols int, values []float64) (*dsm.Matrix, error) {
+func fromDense(ctx context.Context, rows, cols int, values []float64) (*dsm.Matrix, error) {
 	if err := checkShape(rows, cols, len(values)); err != nil {
 		return nil, err
 	}
-	offsets, columns, n := make([]int, rows+1), mem.Make[int32](len(values)), 0
-	for i := range rows {
-		for j, v := range values[i*cols : (i+1)*cols] {
-			if columns[n], values[n] = int32(j), v; v != 0 {
-				n++
-			}
+	offsets, columns := make([]int, rows+1), mem.Make[int32](len(values))
+	every := make([]int32, min(cols, len(values)))
+	for j := range every {
+		every[j] = int32(j)
+	}
+	err := parallel.Range(ctx, rows, csr.Grain/(cols+1), func(_, lo, hi int) error {
+		for i := lo; i < hi; i++ {
+			row := values[i*cols : (i+1)*cols]
+			offsets[i+1] = kernel.CopyNonzero(columns[i*cols:], row, every, row)
 		}
-		offsets[i+1] = n
+		return nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	csr.Accumulate(offsets)
+	n := offsets[rows]
+	for i := 0; i < rows && n < len(values); i++ {
+		copy(columns[offsets[i]:offsets[i+1]], columns[i*cols:])
+		copy(values[offsets[i]:offsets[i+1]], values[i*cols:])
 	}
 	if n < len(values)/2 {
 		columns, values = slices.Clone(columns[:n]), slices.Clone(values[:n])

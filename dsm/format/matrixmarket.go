@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/semspace/semspace/dsm"
+	"github.com/semspace/semspace/internal/kernel"
 	"github.com/semspace/semspace/internal/mem"
 	"github.com/semspace/semspace/internal/parallel"
 	"github.com/semspace/semspace/internal/table"
@@ -87,28 +88,33 @@ func readArray(ctx context.Context, s *source, layout coordinateLayout) (dsm.Vec
 	if err != nil {
 		return nil, err
 	}
-	full := mem.Make[float64](rows * cols)
+	// start returns where column j would start if its values began at row 0.
+	start := func(j int) int { return j * rows }
 	if layout.mirror != 0 {
-		for j, k := 0, 0; k < len(values); j++ {
-			for i := j + below; i < rows; i, k = i+1, k+1 {
-				full[i*cols+j], full[j*cols+i] = values[k], layout.mirror*values[k]
+		start = func(j int) int { return j*rows - j*(j+1)/2 - below*(j+1) }
+	}
+	const band = 16 // rows, so that each column is read a few cache lines at a time
+	full := mem.Make[float64](rows * cols)
+	err = parallel.Range(ctx, min(rows, len(full)), band, func(_, lo, hi int) error {
+		for j := range cols {
+			first, at := lo, start(j)
+			if layout.mirror != 0 {
+				first = max(lo, j+below)
+			}
+			for i := first; i < hi; i++ {
+				full[i*cols+j] = values[at+i]
 			}
 		}
-	} else if len(values) > 0 {
-		const band = 16 // rows, so that each column is read a few cache lines at a time
-		err = parallel.Range(ctx, rows, band, func(_, lo, hi int) error {
-			for j := range cols {
-				for i := lo; i < hi; i++ {
-					full[i*cols+j] = values[j*rows+i]
-				}
-			}
-			return nil
-		})
-	}
+		for i := lo; i < hi && layout.mirror != 0; i++ {
+			kernel.Multiply(full[i*cols+i+1:], values[start(i)+i+1:start(i)+rows], layout.mirror)
+		}
+		return nil
+	})
+	mem.Release(values)
 	if err != nil {
 		return nil, err
 	}
-	return fromDense(rows, cols, full)
+	return fromDense(ctx, rows, cols, full)
 }
 
 const coordinateBanner = "%%MatrixMarket matrix coordinate real general"

@@ -58,7 +58,7 @@ func readDenseArray(ctx context.Context, array *npz.Array) (dsm.Vectors, error) 
 	if err != nil {
 		return nil, err
 	}
-	return fromDense(rows, cols, values)
+	return fromDense(ctx, rows, cols, values)
 }
 
 func readNPZ(ctx context.Context, s *source) (dsm.Vectors, error) {

@@ -116,7 +116,7 @@ func readDenseText(ctx context.Context, s *source) (dsm.Vectors, error) {
 	if err != nil {
 		return nil, err
 	}
-	return fromDense(rows, cols, numbers[2:])
+	return fromDense(ctx, rows, cols, numbers[2:])
 }
 
 func readDenseBinary(_ context.Context, s *source) (dsm.Vectors, error) {

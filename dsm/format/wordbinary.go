@@ -22,7 +22,7 @@ const (
 	maxWord = textio.ChunkSize
 )
 
-func readWordBinary(_ context.Context, s *source) (dsm.Vectors, error) {
+func readWordBinary(ctx context.Context, s *source) (dsm.Vectors, error) {
 	if top, _ := s.Peek(len(fastTextMagic)); string(top) == fastTextMagic {
 		return nil, errors.New("this is a fastText model; read the .vec file that comes with it")
 	}
@@ -71,7 +71,7 @@ func readWordBinary(_ context.Context, s *source) (dsm.Vectors, error) {
 	if err := all.decodeWords(s.Encoding); err != nil {
 		return nil, err
 	}
-	return all.vectors(s.OnRepeat)
+	return all.vectors(ctx, s.OnRepeat)
 }
 
 // startsWithTextVector guards against text, which could pass for float32 values.

@@ -46,7 +46,7 @@ func readWordText(ctx context.Context, s *source) (dsm.Vectors, error) {
 	if len(all.words) < layout.count {
 		return nil, miscount(len(all.words), layout.count, "vectors")
 	}
-	return all.vectors(s.OnRepeat)
+	return all.vectors(ctx, s.OnRepeat)
 }
 
 func readWordHeader(s *source) (wordLayout, error) {

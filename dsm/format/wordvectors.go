@@ -1,6 +1,7 @@
 package format
 
 import (
+	"context"
 	"fmt"
 	"slices"
 
@@ -30,7 +31,7 @@ type wideValue struct {
 }
 
 // vectors returns a space or, if there are wide values, a matrix.
-func (w *wordVectors) vectors(onRepeat func(error)) (v dsm.Vectors, err error) {
+func (w *wordVectors) vectors(ctx context.Context, onRepeat func(error)) (v dsm.Vectors, err error) {
 	var repeats []int
 	words, err := dsm.NewVocab(w.words)
 	if err != nil {
@@ -51,7 +52,7 @@ func (w *wordVectors) vectors(onRepeat func(error)) (v dsm.Vectors, err error) {
 		for _, wide := range w.wide {
 			values[wide.at] = wide.value
 		}
-		v, err = fromDense(words.Len(), w.dim, withoutRows(values, w.dim, repeats))
+		v, err = fromDense(ctx, words.Len(), w.dim, withoutRows(values, w.dim, repeats))
 	}
 	if err != nil {
 		return nil, err
