@@ -1,11 +1,15 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"slices"
+	"sync"
 
 	"github.com/semspace/semspace"
 	"github.com/semspace/semspace/dsm"
+	"github.com/semspace/semspace/dsm/corpus"
 	"github.com/semspace/semspace/dsm/format"
 )
 
@@ -57,6 +61,7 @@ func (cmd *projectCmd) projectText(ctx context.Context, c *console, model *semsp
 	if err != nil {
 		return nil, err
 	}
+	defer c.watchForSkipped(sources)()
 	if cmd.Source.Unit != "" {
 		model = model.WithUnit(cmd.Source.Unit)
 	}
@@ -87,4 +92,21 @@ func zeroRows(v dsm.Vectors) (zeros int) {
 		}
 	}
 	return zeros
+}
+
+// watchForSkipped returns a function that warns of the files that the sources have passed over.
+func (c *console) watchForSkipped(sources []corpus.Source) (warn func()) {
+	var mu sync.Mutex
+	var skipped []corpus.Skip
+	for i := range sources {
+		sources[i].OnSkip = func(s corpus.Skip) {
+			mu.Lock()
+			defer mu.Unlock()
+			skipped = append(skipped, s)
+		}
+	}
+	return func() {
+		slices.SortFunc(skipped, func(a, b corpus.Skip) int { return cmp.Compare(a.Path, b.Path) })
+		c.warnOfSkipped(skipped)
+	}
 }

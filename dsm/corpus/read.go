@@ -184,7 +184,7 @@ func (r *reading) readFile(ctx context.Context, w *worker, in *input) error {
 // skipOrFail deals with an error from opening or reading an input.
 func (w *worker) skipOrFail(in *input, err error) error {
 	if reason, unfit := errors.AsType[unfitError](err); unfit && in.inFolder {
-		w.out.skipped = append(w.out.skipped, Skip{in.name, string(reason)})
+		w.out.skipped = append(w.out.skipped, in.skip(string(reason)))
 		return nil
 	}
 	return in.wrap(err)

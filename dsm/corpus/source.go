@@ -30,6 +30,9 @@ type Source struct {
 	// match one of these patterns, such as *.txt. Neither letter case nor a
 	// compression suffix matters.
 	Include []string
+	// OnSkip, if set, is told of each file that [Counts.Skipped] lists, for callers
+	// who never see the counts. It may be called concurrently.
+	OnSkip func(Skip)
 
 	paths     []string
 	name      string

@@ -89,6 +89,15 @@ func (v *inventory) addDocuments(s *Source) {
 	flush()
 }
 
+// skip reports that a file in a folder is not read.
+func (in *input) skip(reason string) Skip {
+	s := Skip{in.name, reason}
+	if in.source.OnSkip != nil {
+		in.source.OnSkip(s)
+	}
+	return s
+}
+
 // add adds a file or the contents of a folder, unless its real path was seen.
 func (v *inventory) add(ctx context.Context, in input, resolved string, info fs.FileInfo) error {
 	if v.seen[resolved] || in.inFolder && !info.IsDir() && !in.source.includes(filepath.Base(in.name)) {
@@ -101,7 +110,7 @@ func (v *inventory) add(ctx context.Context, in input, resolved string, info fs.
 	case info.Mode().IsRegular():
 		in.size = info.Size()
 	case in.inFolder:
-		v.skipped = append(v.skipped, Skip{in.name, "it is not a regular file"})
+		v.skipped = append(v.skipped, in.skip("it is not a regular file"))
 		return nil
 	default: // a pipe that was named
 		in.size = -1
@@ -124,7 +133,7 @@ func (v *inventory) addFolder(ctx context.Context, folder input, resolved string
 		info, err := os.Stat(in.name)
 		if e.Type()&fs.ModeSymlink != 0 {
 			if err != nil && !errors.Is(err, fs.ErrPermission) {
-				v.skipped = append(v.skipped, Skip{in.name, "it is a link that leads nowhere"})
+				v.skipped = append(v.skipped, in.skip("it is a link that leads nowhere"))
 				continue
 			}
 			target = realPath(in.name)
