@@ -12,4 +12,6 @@
 //
 // Every result has a [Coverage], since the treatment of unknown words can halve
 // or double a score. A [Sweep] takes the tests for a whole grid of settings.
+//
+// [TextCoherence] and [DocumentCoherence] score the words of topics.
 package eval
