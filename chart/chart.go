@@ -19,7 +19,7 @@ import (
 	"github.com/semspace/semspace/internal/atomicfile"
 )
 
-// A Chart is a [Map], a [Spectrum] or [Ratings].
+// A Chart is a [Map], a [Spectrum], [Ratings] or [Topics].
 type Chart interface {
 	// page returns the chart's style, and the size that suits it.
 	page() (s Style, width, height int)
