@@ -78,7 +78,8 @@ type description struct {
 	RowLabels []string  `json:"first_row_labels,omitempty"`
 	ColLabels []string  `json:"first_col_labels,omitempty"`
 	Steps     []step    `json:"steps,omitempty"`
-	Values    []float64 `json:"values,omitempty"` // singular values
+	Values    []float64 `json:"values,omitempty"`   // singular values
+	Residual  *float64  `json:"residual,omitempty"` // the largest, relative to its singular value
 }
 
 type step struct {
@@ -105,7 +106,7 @@ func describe(path string, v dsm.Vectors, model dsm.Model) (d description, err e
 		return d, nil
 	}
 	if factors, ok := dsm.Step[*svd.Model](model); ok {
-		d.Values = factors.Values()
+		d.Values, d.Residual = factors.Values(), new(largestResidual(factors))
 	}
 	d.Steps, err = stepsOf(model)
 	return d, err
@@ -178,6 +179,7 @@ func (d description) String() string {
 	}
 	if d.Values != nil {
 		line("values", "%d, starting with %.7g", len(d.Values), d.Values[:min(len(d.Values), mostShown)])
+		line("error", "%s", residualText(*d.Residual))
 	}
 	return b.String()
 }

@@ -2,7 +2,9 @@ package main
 
 import (
 	"context"
+	"fmt"
 
+	"github.com/semspace/semspace/dsm"
 	"github.com/semspace/semspace/svd"
 )
 
@@ -19,11 +21,11 @@ func (cmd *reduceCmd) Run(ctx context.Context, c *console) error {
 	if err != nil {
 		return err
 	}
-	reducer, err := cmd.Reduce.exact(ctx)
+	out, err := cmd.Out.prepare(c, cmd.Read.inputs(append(cmd.Reduce.inputs(), cmd.In)...))
 	if err != nil {
 		return err
 	}
-	out, err := cmd.Out.prepare(c, cmd.Read.inputs(cmd.In))
+	steps, reduction, err := cmd.Reduce.after(ctx, c, steps, nil)
 	if err != nil {
 		return err
 	}
@@ -34,28 +36,32 @@ func (cmd *reduceCmd) Run(ctx context.Context, c *console) error {
 	if err := out.checkLabels(ctx, a.RowLabels() != nil, false); err != nil {
 		return err
 	}
-	model, err := append(steps, reducer).Fit(ctx, a)
+	model, err := append(steps, reduction).Fit(ctx, a)
 	if err != nil {
 		return err
 	}
+	cmd.Reduce.reportAccuracy(c, model)
 	return out.writeModel(ctx, model)
 }
 
-// reduceFlags choose a factorization.
-type reduceFlags struct {
-	Method string        `enum:"svd" default:"svd" placeholder:"NAME" help:"svd, the exact truncated SVD."`
-	Rank   positiveInt   `placeholder:"K" help:"The number of dimensions (default 300, or fewer for a small input)."`
-	Power  *float64      `placeholder:"P" help:"Make the vectors U·Σ^P (default 1, but 0.5 for the word vectors of build)."`
-	Skip   uint16        `placeholder:"N" help:"Leave the first N dimensions out of the vectors."`
-	Tol    positiveFloat `placeholder:"T" help:"The relative residual of each triplet, down to 1e-12 (default 1e-4)."`
-	Seed   uint64        `placeholder:"S" help:"The seed of every random choice."`
+// reportAccuracy tells how far a method got that promises no tolerance.
+func (f reduceFlags) reportAccuracy(c *console, model dsm.Model) {
+	if factors, ok := dsm.Step[*svd.Model](model); ok && f.Method == "rsvd" && !c.quiet {
+		c.warn("%s", residualText(largestResidual(factors)))
+	}
 }
 
-func (f reduceFlags) exact(ctx context.Context) (svd.Exact, error) {
-	exact := svd.Exact{Tol: float64(f.Tol), Power: f.Power, Seed: f.Seed}
-	err := rehearse(ctx, exact) // the other options depend on the matrix
-	if exact.Rank, exact.Skip = int(f.Rank), int(f.Skip); 0 < exact.Rank && exact.Rank <= exact.Skip {
-		return exact, usagef("--skip %d leaves nothing of --rank %d", f.Skip, f.Rank)
+// largestResidual is relative to each singular value that is more than rounding error.
+func largestResidual(m *svd.Model) (largest float64) {
+	values := m.Values()
+	for i, residual := range m.Residuals() {
+		if values[i] > 1e-10*values[0] {
+			largest = max(largest, residual/values[i])
+		}
 	}
-	return exact, err
+	return largest
+}
+
+func residualText(residual float64) string {
+	return fmt.Sprintf("each residual is at most %.2g times its singular value", residual)
 }
