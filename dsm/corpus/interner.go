@@ -6,6 +6,7 @@ import (
 	"hash/maphash"
 	"math/bits"
 	"math/rand/v2"
+	"runtime"
 	"unsafe"
 
 	"github.com/semspace/semspace/internal/mem"
@@ -15,7 +16,7 @@ import (
 // is a hash table with open addressing whose slots hold the first 16 bytes of
 // their key, so that looking up a word touches one cache line and copies nothing.
 type interner struct {
-	slots []slot // a power of two, at most half full
+	slots []slot // a power of two, at most half full, or three quarters once it is large
 	text  []byte // all keys, one after another
 	ends  []int  // key i is text[ends[i]:ends[i+1]]
 
@@ -58,8 +59,7 @@ func (t *interner) lookup(key []byte, add bool) int32 {
 		padded = new([headBytes]byte)
 		copy(padded[:], key)
 	}
-	mask := &headMasks[min(n, headBytes)]
-	a, b := binary.LittleEndian.Uint64(padded[:8])&mask[0], binary.LittleEndian.Uint64(padded[8:])&mask[1]
+	a, b := headOf(padded, n)
 	i := t.hashHead(a, b)
 	if n > headBytes {
 		i = maphash.Bytes(t.seed, key)
@@ -79,6 +79,12 @@ func (t *interner) lookup(key []byte, add bool) int32 {
 	}
 }
 
+// headOf returns the head of a key of n bytes.
+func headOf(padded *[headBytes]byte, n int) (a, b uint64) {
+	mask := &headMasks[min(n, headBytes)]
+	return binary.LittleEndian.Uint64(padded[:8]) & mask[0], binary.LittleEndian.Uint64(padded[8:]) & mask[1]
+}
+
 func (t *interner) hashHead(a, b uint64) uint64 {
 	hi, lo := bits.Mul64(a^t.salt[0], b^t.salt[1])
 	return (hi ^ lo) * 0x9e3779b97f4a7c15 >> 32
@@ -87,10 +93,31 @@ func (t *interner) hashHead(a, b uint64) uint64 {
 func (t *interner) add(key []byte) int32 {
 	t.text = append(t.text, key...)
 	t.ends = append(t.ends, len(t.text))
-	if 2*t.len() > len(t.slots) {
+	if t.len() > roomIn(len(t.slots)) {
 		t.grow()
 	}
 	return int32(t.len() - 1)
+}
+
+// largeTable is the number of slots from which a table is far larger than the
+// cache, so that memory costs more than a few further probes.
+const largeTable = 1 << 20
+
+// roomIn returns the number of keys that so many slots take.
+func roomIn(slots int) int { return slots/2 + slots/4*oneIf(slots >= largeTable) }
+
+// fetch loads the slots of the keys between pairs of edges, so that the processor
+// waits for many of them at once. It only saves time, and only in a large table.
+func (t *interner) fetch(text []byte, edges []int) {
+	if len(t.slots) < largeTable {
+		return
+	}
+	var sum uint32
+	for k := 1; k < len(edges) && edges[k-1]+headBytes <= cap(text); k += 2 {
+		a, b := headOf((*[headBytes]byte)(text[edges[k-1]:][:headBytes]), edges[k]-edges[k-1])
+		sum += t.slots[t.hashHead(a, b)&uint64(len(t.slots)-1)].length
+	}
+	runtime.KeepAlive(sum)
 }
 
 func (t *interner) grow() {
@@ -101,7 +128,7 @@ func (t *interner) grow() {
 	t.slots = makeSlots(factor * len(old))
 	defer releaseSlots(old)
 	// Growing in step with the slots leaves far less garbage than append would.
-	t.text, t.ends = regrow(t.text, factor*len(t.text)*9/8), regrow(t.ends, len(t.slots)/2+2)
+	t.text, t.ends = regrow(t.text, factor*len(t.text)*9/8), regrow(t.ends, roomIn(len(t.slots))+2)
 	mask := uint64(len(t.slots) - 1)
 	for _, s := range old {
 		if s.length == 0 {

@@ -61,6 +61,7 @@ func (l *lexer) scan(text []byte) {
 			l.edges[n] = len(text)
 			n += n & 1
 		}
+		l.keys.fetch(text, l.edges[:n])
 		for k := 1; k < n; k += 2 {
 			piece := text[l.edges[k-1]:l.edges[k]]
 			id := int32(none)

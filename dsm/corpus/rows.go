@@ -20,8 +20,9 @@ type accumulator struct {
 	touched []int32 // the first n are the columns whose sums are not 0
 	n       int
 
-	// Passing the touched columns through two levels of bits sorts them.
-	marks, groups []uint64
+	// Passing the touched columns through three levels of bits sorts them, in a
+	// time that hardly depends on the width.
+	marks, groups, regions []uint64
 
 	blocks []*block // the finished rows
 }
@@ -40,7 +41,7 @@ const maxBlock = 1 << 20
 func newAccumulator(width int) *accumulator {
 	return &accumulator{
 		sums: make([]uint64, width), touched: make([]int32, width+1),
-		marks: make([]uint64, width>>6+1), groups: make([]uint64, width>>12+1),
+		marks: make([]uint64, width>>6+1), groups: make([]uint64, width>>12+1), regions: make([]uint64, width>>18+1),
 	}
 }
 
@@ -67,26 +68,31 @@ func (b *block) hasRoom(cells int) bool {
 // endRow appends to b the first cols columns, in which one is the sum that stands
 // for 1, and returns their number. It clears all sums.
 func (a *accumulator) endRow(b *block, cols int, one uint64) int {
-	sums, marks, groups := a.sums, a.marks, a.groups
+	sums, marks, groups, regions := a.sums, a.marks, a.groups, a.regions
 	for _, j := range a.touched[:a.n] {
 		marks[j>>6] |= 1 << (j & 63)
 		groups[j>>12] |= 1 << (j >> 6 & 63)
+		regions[j>>18] |= 1 << (j >> 12 & 63)
 	}
 	columns, kept := b.columns[len(b.columns):cap(b.columns)], b.sums[len(b.sums):cap(b.sums)]
 	n, k := 0, 0
-	for g, group := range groups {
-		for ; group != 0; group &= group - 1 {
-			m := g<<6 | bits.TrailingZeros64(group)
-			for mark := marks[m]; mark != 0; mark &= mark - 1 {
-				j := m<<6 | bits.TrailingZeros64(mark)
-				wanted, hasSum := oneIf(j < cols), oneIf(sums[j] != one)
-				columns[n], kept[k] = uint32(2*j+hasSum), sums[j]
-				n, k = n+wanted, k+wanted&hasSum
-				sums[j] = 0
+	for r, region := range regions {
+		for ; region != 0; region &= region - 1 {
+			g := r<<6 | bits.TrailingZeros64(region)
+			for group := groups[g]; group != 0; group &= group - 1 {
+				m := g<<6 | bits.TrailingZeros64(group)
+				for mark := marks[m]; mark != 0; mark &= mark - 1 {
+					j := m<<6 | bits.TrailingZeros64(mark)
+					wanted, hasSum := oneIf(j < cols), oneIf(sums[j] != one)
+					columns[n], kept[k] = uint32(2*j+hasSum), sums[j]
+					n, k = n+wanted, k+wanted&hasSum
+					sums[j] = 0
+				}
+				marks[m] = 0
 			}
-			marks[m] = 0
+			groups[g] = 0
 		}
-		groups[g] = 0
+		regions[r] = 0
 	}
 	b.columns, b.sums, a.n = b.columns[:len(b.columns)+n], b.sums[:len(b.sums)+k], 0
 	return n
