@@ -2,6 +2,7 @@ package dsm
 
 import (
 	"context"
+	"errors"
 	"fmt"
 
 	"gonum.org/v1/gonum/blas/blas32"
@@ -22,7 +23,8 @@ type Operator interface {
 	Dims() (rows, cols int)
 	// Multiply sets dst to A·x, or to Aᵀ·x if transpose is true. The two already
 	// have their shapes, dst holds arbitrary values, and x must not be changed.
-	// Neither may be used after the call.
+	// They do not overlap, their strides may exceed their widths, and neither may
+	// be used after the call.
 	Multiply(ctx context.Context, dst, x *mat.Dense, transpose bool) error
 }
 
@@ -74,6 +76,9 @@ func multiply(ctx context.Context, op linalg.Operator[float64], dst, x *mat.Dens
 	}
 	if in.Rows != cols || out.Rows != rows || in.Cols != out.Cols || x.IsEmpty() || dst.IsEmpty() {
 		return fmt.Errorf("dsm: cannot multiply %d × %d by %d × %d into %d × %d", rows, cols, in.Rows, in.Cols, out.Rows, out.Cols)
+	}
+	if &in.Data[0] == &out.Data[0] {
+		return errors.New("dsm: cannot multiply in place: dst and x are the same matrix")
 	}
 	return op.Apply(ctx, job)
 }

@@ -130,5 +130,10 @@ func decodeAlignment(_ context.Context, r *dsm.Record) (dsm.Model, error) {
 	}
 	shape := r.Arrays["rotation"].Shape()
 	m := &Alignment{linalg.Wrap(shape[0], shape[1], data), axis{size: shape[0], labels: r.Vocabs["cols"]}, r.Vectors}
+	if m.vectors != nil {
+		if _, cols := m.vectors.Dims(); cols != m.rotation.Cols {
+			return nil, fmt.Errorf("the vectors have %d dimensions, not %d", cols, m.rotation.Cols)
+		}
+	}
 	return m, m.cols.check("columns")
 }

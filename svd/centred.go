@@ -99,6 +99,7 @@ func centreSparse(ctx context.Context, src *source, a csr.Matrix[float64], scale
 		return err
 	}
 	src.centring = c
+	floats.Scale(src.scale, shifts)
 	src.addLowRank(ones(a.Rows), linalg.Wrap(a.Cols, 1, shifts))
 	return nil
 }
@@ -147,10 +148,10 @@ func (in centredOperator) prepare(ctx context.Context, src *source, rank int) er
 	if err != nil {
 		return err
 	}
-	if length *= src.scale / unit; src.norm >= 0 {
-		src.norm = math.Sqrt(max(0, src.norm*src.norm-float64(rows)*length*length))
+	if src.cancelled = math.Sqrt(float64(rows)) * length * (src.scale / unit); src.norm >= 0 {
+		src.norm = math.Sqrt(max(0, src.norm*src.norm-src.cancelled*src.cancelled))
 	}
-	floats.Scale(-1, mean.Data)
+	floats.Scale(-src.scale, mean.Data)
 	src.addLowRank(ones(rows), mean)
 	return nil
 }

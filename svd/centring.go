@@ -41,6 +41,7 @@ var errOneRow = errors.New("svd: a PCA needs at least two rows")
 type moments struct {
 	first, unit  float64
 	sum, squares float64
+	lost         float64 // from sum, by rounding
 	cells        int
 }
 
@@ -48,7 +49,9 @@ func (m *moments) addFirst(x float64) {
 	if m.cells++; m.cells == 1 {
 		m.first = x
 	}
-	m.sum += x - m.first
+	term := x - m.first + m.lost
+	sum := m.sum + term
+	m.sum, m.lost = sum, term-(sum-m.sum)
 	m.unit = max(m.unit, math.Abs(x))
 }
 

@@ -34,7 +34,7 @@ type Exact struct {
 	Power *float64
 	// Skip is the number of leading dimensions, out of Rank, that vectors leave out.
 	Skip int
-	// Seed chooses the starting vectors. Results for two seeds agree to within Tol.
+	// Seed chooses the starting vectors. Singular values for two seeds agree to within Tol.
 	Seed uint64
 	// Start is an optional model of a similar matrix, such as the same counts
 	// before they grew, from which the iteration sets out. Rows and columns are

@@ -122,7 +122,7 @@ func orientSparse(ctx context.Context, src *source, a csr.Matrix[float64], trans
 			return err
 		}
 	}
-	src.double, src.cells = linalg.NewSparse(a), &a
+	src.double, src.careful, src.cells = linalg.NewSparse(a), linalg.Compensated(a), &a
 	src.single = func(ctx context.Context) (_ linalg.Operator[float32], err error) {
 		if src.scratch == nil {
 			src.scratch, err = linalg.ScaledCopy[float32](ctx, values, single)

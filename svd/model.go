@@ -1,7 +1,9 @@
 package svd
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"math"
 	"slices"
@@ -14,9 +16,9 @@ import (
 
 // A Model is a truncated singular value decomposition A ≈ U·Σ·Vᵀ. In each column
 // of U the entry of largest magnitude, the first on ties, is positive. A model
-// is immutable and safe for concurrent use.
+// is immutable and safe for concurrent use. The zero model has rank 0 and no vectors.
 type Model struct {
-	*factors
+	factors
 	view    view
 	trimmed bool
 
@@ -49,6 +51,13 @@ func (v view) check(triplets int) error {
 	return nil
 }
 
+func (m *Model) checkFitted() error {
+	if m.view.Rank == 0 {
+		return errors.New("svd: the model is empty; a Fit method makes one")
+	}
+	return nil
+}
+
 // Rank returns the number of singular triplets.
 func (m *Model) Rank() int { return m.view.Rank }
 
@@ -56,7 +65,12 @@ func (m *Model) Rank() int { return m.view.Rank }
 func (m *Model) Values() []float64 { return slices.Clone(m.values[:m.view.Rank]) }
 
 // Sigma returns the singular values as a diagonal matrix.
-func (m *Model) Sigma() *mat.DiagDense { return mat.NewDiagDense(m.view.Rank, m.Values()) }
+func (m *Model) Sigma() *mat.DiagDense {
+	if m.view.Rank == 0 {
+		return new(mat.DiagDense)
+	}
+	return mat.NewDiagDense(m.view.Rank, m.Values())
+}
 
 // Explained returns each dimension's share of the sum of the squared cells of A.
 // It is nil after fitting an operator that is no [dsm.SquaredNormer].
@@ -108,7 +122,7 @@ func (m *Model) WithPower(p float64) (*Model, error) {
 }
 
 func (m *Model) with(v view) (*Model, error) {
-	if err := v.check(m.view.Rank); err != nil {
+	if err := cmp.Or(m.checkFitted(), v.check(m.view.Rank)); err != nil {
 		return nil, err
 	}
 	changed := &Model{factors: m.factors, view: v, trimmed: m.trimmed}
@@ -122,9 +136,9 @@ func (m *Model) with(v view) (*Model, error) {
 func (m *Model) Trim() dsm.Model { return m.trim() }
 
 func (m *Model) trim() *Model {
-	f := *m.factors
+	f := m.factors
 	if f.rows.labels, f.placed = nil, (dense{}); f.transpose == nil {
 		f.u, f.rows.used = dense{}, nil
 	}
-	return &Model{factors: &f, view: m.view, trimmed: true}
+	return &Model{factors: f, view: m.view, trimmed: true}
 }

@@ -95,6 +95,13 @@ func TestFaultyOperatorsAreErrors(t *testing.T) {
 	}
 }
 
+func TestMultiplyingInPlaceIsAnError(t *testing.T) {
+	x := generate(3, 3, func(i, j int) float64 { return float64(i + j) })
+	if sparseOf(t, x).Multiply(t.Context(), x, x, false) == nil {
+		t.Error("got no error")
+	}
+}
+
 func TestMatrixAndSpaceAreOperators(t *testing.T) {
 	m := zipfCounts(seeded(1), 40, 30, 500)
 	for _, op := range []dsm.SquaredNormer{m, ok(dsm.AsSpace(t.Context(), m))} {

@@ -44,7 +44,9 @@ func (p PCA) Fit(ctx context.Context, a mat.Matrix) (*Model, error) {
 }
 
 // FitOperator analyses a matrix that is known only by its products. Those do not
-// reveal the deviations of the columns, so Scale must not be set.
+// reveal the deviations of the columns, so Scale must not be set. They also carry
+// the rounding errors of the uncentred matrix, so σ₁ in the bound on the residuals
+// is that of the means if it is larger.
 func (p PCA) FitOperator(ctx context.Context, a dsm.Operator) (*Model, error) {
 	if m, ok := builtIn(a); ok {
 		return p.Fit(ctx, m)
@@ -64,7 +66,7 @@ func (p PCA) fit(ctx context.Context, in input) (*Model, error) {
 	if p.Whiten {
 		model.view.Power, model.view.Whiten = 0, true
 	}
-	return model, model.centring.locate(ctx, model.factors)
+	return model, model.centring.locate(ctx, &model.factors)
 }
 
 // Variances returns σ²/(m − 1) for each dimension, where m is the number of

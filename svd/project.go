@@ -15,6 +15,9 @@ import (
 // out as their vectors, to rounding; after an exact fit to a matrix with more
 // columns than rows, to within its tolerance.
 func (m *Model) Project(ctx context.Context, rows mat.Matrix) (dsm.Vectors, error) {
+	if err := m.checkFitted(); err != nil {
+		return nil, err
+	}
 	product, labels, err := m.timesV(ctx, rows, m.view.Skip, m.view.Rank)
 	if err != nil {
 		return nil, err

@@ -10,7 +10,7 @@ import (
 )
 
 // Randomized is a [dsm.Reducer] that trades accuracy for time. Its singular
-// values are never too large, and [Model.Residuals] tells how good they are.
+// values are too large by rounding at most, and [Model.Residuals] tells how good they are.
 //
 // By default it grows a block Krylov space from random vectors until every
 // residual is within a few percent. That leaves singular values within 1%, also

@@ -17,7 +17,7 @@ func (m *Model) Reconstruction() dsm.Vectors {
 		return nil
 	}
 	v, _ := m.rightVectors(context.Background(), nil, 0, m.view.Rank) // only cancellation can fail
-	return reconstruction{m.factors, v}
+	return reconstruction{&m.factors, v}
 }
 
 type reconstruction struct {

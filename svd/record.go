@@ -30,6 +30,9 @@ type recordOptions struct {
 // wide sparse A is stored, transposed, in place of "v". A PCA adds "mean" and, if
 // it scaled the columns, "deviation".
 func (m *Model) Record() (*dsm.Record, error) {
+	if err := m.checkFitted(); err != nil {
+		return nil, err
+	}
 	options, err := json.Marshal(recordOptions{m.view, m.rows.size, m.cols.size, m.trimmed})
 	if err != nil {
 		return nil, err
@@ -103,16 +106,29 @@ func decode(_ context.Context, r *dsm.Record) (dsm.Model, error) {
 	if d.err != nil {
 		return nil, d.err
 	}
-	if slices.Min(f.values) < 0 {
-		return nil, errors.New("a singular value is negative")
+	if err := f.checkLoaded(); err != nil {
+		return nil, err
 	}
-	m := &Model{factors: f, view: o.view, trimmed: o.Trimmed}
+	m := &Model{factors: *f, view: o.view, trimmed: o.Trimmed}
 	if m.space, _ = r.Vectors.(*dsm.Space); m.space != nil {
 		if rows, cols := m.space.Dims(); rows != o.Rows || cols != o.Rank-o.Skip {
 			return nil, fmt.Errorf("the vectors are %d × %d, not %d × %d", rows, cols, o.Rows, o.Rank-o.Skip)
 		}
 	}
 	return m, nil
+}
+
+// checkLoaded refuses what no fit gives, though it has the right shape.
+func (f *factors) checkLoaded() error {
+	switch c := f.centring; {
+	case slices.Min(f.values) < 0:
+		return errors.New("a singular value is negative")
+	case c != nil && f.transpose != nil:
+		return errors.New("a PCA has no components")
+	case c != nil && slices.ContainsFunc(c.deviation, func(d float64) bool { return d <= 0 }):
+		return errors.New("a deviation is not positive")
+	}
+	return nil
 }
 
 // A decoder reads the arrays of a record and keeps the first error.

@@ -97,11 +97,12 @@ func (r request) fit(ctx context.Context, in input) (*Model, error) {
 		return nil, err
 	}
 	report(ctx, 1, 1)
-	return &Model{factors: f, view: v}, nil
+	return &Model{factors: *f, view: v}, nil
 }
 
 func (r request) solve(ctx context.Context, src *source) (krylov.Result, error) {
-	r.Double, r.Single, r.Ratio = src.double, src.single, src.ratio
+	r.Double, r.Careful, r.Single = src.double, src.careful, src.single
+	r.Ratio, r.Cancelled = src.ratio, src.cancelled
 	if r.Approximate {
 		r.Tol = looseTol(r.Rank)
 	}

@@ -36,8 +36,10 @@ type source struct {
 	scale      float64 // double is this multiple of the input
 	ratio      float64 // single is this multiple of double
 	norm       float64 // the Frobenius norm of double, or -1 if that is unknown
+	cancelled  float64 // see [krylov.Problem]
 
 	double  linalg.Operator[float64]
+	careful linalg.Operator[float64] // see [krylov.Problem]
 	single  func(context.Context) (linalg.Operator[float32], error)
 	cells   *csr.Matrix[float64] // of double, if it is sparse
 	scratch []float32            // behind single
@@ -80,18 +82,16 @@ func (s *source) rescale(mantissa, unit float64) (single, double float64) {
 	return single, double
 }
 
-// addLowRank adds left·rightᵀ to the input, whose stored rows and columns they follow.
+// addLowRank adds left·rightᵀ to the scaled input, whose stored rows and columns
+// they follow. The factor that has the input's units must be scaled already.
 func (s *source) addLowRank(left, right dense) {
 	if s.flipped {
 		left, right = right, left
 	}
-	small, large := &left, &right // only the small one is copied to take the scale
-	if left.Rows > right.Rows {
-		small, large = large, small
-	}
-	*small = linalg.Convert[float64](*small)
-	linalg.Scale(*small, *small, s.scale)
 	s.double, s.cells = linalg.NewLowRank(s.double, left, right), nil
+	if s.careful != nil {
+		s.careful = linalg.NewLowRank(s.careful, left, right)
+	}
 	if plain := s.single; plain != nil {
 		s.single = func(ctx context.Context) (linalg.Operator[float32], error) {
 			a, err := plain(ctx)
@@ -99,13 +99,12 @@ func (s *source) addLowRank(left, right dense) {
 				return nil, err
 			}
 			// Each factor alone must fit float32, whatever the scale of the other.
-			_, unit, err := linalg.Norm(ctx, *large)
+			_, unit, err := linalg.Norm(ctx, right)
 			if err != nil {
 				return nil, err
 			}
-			factor := map[*dense]float64{large: unit, small: s.ratio / unit}
-			l, errLeft := rounded(ctx, left, factor[&left])
-			r, errRight := rounded(ctx, right, factor[&right])
+			l, errLeft := rounded(ctx, left, s.ratio/unit)
+			r, errRight := rounded(ctx, right, unit)
 			return linalg.NewLowRank(a, l, r), cmp.Or(errLeft, errRight)
 		}
 	}
@@ -127,7 +126,7 @@ func (s *source) derivesV(rank int) bool {
 
 // guesses returns an earlier model's singular vectors on the short side of s.
 func (s *source) guesses(ctx context.Context, m *Model) (dense, error) {
-	if m == nil || m.factors == nil || s.flipped && m.trimmed {
+	if m == nil || m.view.Rank == 0 || s.flipped && m.trimmed {
 		return dense{}, nil
 	}
 	if !s.flipped {

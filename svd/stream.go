@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"iter"
+	"math"
 
 	"gonum.org/v1/gonum/mat"
 
@@ -39,11 +40,11 @@ func (s Stream) Fit(ctx context.Context, batches iter.Seq2[mat.Matrix, error]) (
 	if s.Spare < 0 {
 		return nil, fmt.Errorf("svd: Spare is %d, but must not be negative", s.Spare)
 	}
-	carried := v.Rank + cmp.Or(s.Spare, max(20, v.Rank/3))
+	carried := v.Rank + min(cmp.Or(s.Spare, max(20, v.Rank/3)), math.MaxInt-v.Rank)
 	var model *Model
 	for batch, err := range batches {
 		if err == nil {
-			model, err = model.absorb(ctx, batch, carried)
+			model, err = model.addBatch(ctx, batch, carried)
 		}
 		if err != nil {
 			return nil, err
@@ -56,8 +57,8 @@ func (s Stream) Fit(ctx context.Context, batches iter.Seq2[mat.Matrix, error]) (
 	return model.with(v)
 }
 
-// absorb adds a batch to a trimmed model, which may be nil.
-func (m *Model) absorb(ctx context.Context, batch mat.Matrix, rank int) (*Model, error) {
+// addBatch adds a batch to a trimmed model, which may be nil.
+func (m *Model) addBatch(ctx context.Context, batch mat.Matrix, rank int) (*Model, error) {
 	if m != nil {
 		return m.update(ctx, batch, rank)
 	}

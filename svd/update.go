@@ -37,6 +37,9 @@ func (m *Model) Update(ctx context.Context, more mat.Matrix) (*Model, error) {
 
 // update may also raise the rank, as far as the shape allows.
 func (m *Model) update(ctx context.Context, more mat.Matrix, rank int) (*Model, error) {
+	if err := m.checkFitted(); err != nil {
+		return nil, err
+	}
 	if m.centring != nil {
 		return nil, fmt.Errorf("svd: updating a PCA: %w", errors.ErrUnsupported)
 	}
@@ -74,7 +77,7 @@ func (m *Model) update(ctx context.Context, more mat.Matrix, rank int) (*Model, 
 		return nil, err
 	}
 	report(ctx, 1, 1)
-	updated := &Model{factors: f, view: m.view}
+	updated := &Model{factors: *f, view: m.view}
 	if updated.view.Rank = rank; m.trimmed {
 		return updated.trim(), nil
 	}
@@ -83,19 +86,20 @@ func (m *Model) update(ctx context.Context, more mat.Matrix, rank int) (*Model, 
 
 // An update is the small matrix that stands for the old model and the new cells:
 //
-//	[ T  ]            [ 0 ]   k rows for all rows that get no new cells
+//	[ T  ]            [ 0 ]   up to k rows for all rows that get no new cells
 //	[ Uₜ ] · Σ·Vᵀ  +  [ B ]   the rows that do: first known ones, then new ones
 //	[ 0  ]
 //
 // Since TᵀT = I − UₜᵀUₜ, it has the singular values and right vectors of the whole.
+// T has full row rank, so that orthonormal left vectors stay so in the whole.
 type update struct {
 	old        *Model
 	rows, cols axis                // of the result
 	cells      csr.Matrix[float64] // [0; B], in the stored columns of the result
 	targets    []int               // where each row of B lies in the result
 
-	left, right dense // [T; Uₜ]·Σ, and V in the stored columns of the result
-	inverse     dense // of T, as far as it has one
+	left, right dense // [T; Uₜ]·Σ, which source scales, and V in the stored columns of the result
+	inverse     dense // T·inverse = I; it has a column for each row of T
 }
 
 func (m *Model) plan(ctx context.Context, b *dsm.Matrix) (*update, error) {
@@ -113,24 +117,25 @@ func (m *Model) plan(ctx context.Context, b *dsm.Matrix) (*update, error) {
 	if err := cmp.Or(errRows, errCols); err != nil {
 		return nil, fmt.Errorf("svd: %w", err)
 	}
-	order := make([]int, k+cells.Rows)
+	order := make([]int, cells.Rows)
 	for i := range order {
-		order[i] = max(-1, i-k)
+		order[i] = i
 	}
-	slices.SortFunc(order[k:], func(i, j int) int { return cmp.Compare(targets[i], targets[j]) })
+	slices.SortFunc(order, func(i, j int) int { return cmp.Compare(targets[i], targets[j]) })
 	var touched []int
-	for _, i := range order[k:] {
+	for _, i := range order {
 		if u.targets = append(u.targets, targets[i]); targets[i] < m.rows.size {
 			touched = append(touched, m.rows.storedAt(targets[i]))
 		}
 	}
-	u.cells = pickRows(cells, order)
-	u.renumberColumns(columns)
-	var err error
-	if u.right, err = m.rightVectors(ctx, u.cols.stretched(m.cols), 0, k); err != nil {
+	err := u.compress(ctx, touched)
+	if err != nil {
 		return nil, err
 	}
-	return u, u.compress(ctx, touched)
+	u.cells = pickRows(cells, append(slices.Repeat([]int{-1}, u.inverse.Cols), order...))
+	u.renumberColumns(columns)
+	u.right, err = m.rightVectors(ctx, u.cols.stretched(m.cols), 0, k)
+	return u, err
 }
 
 // renumberColumns moves the cells to their columns of the result, of which only
@@ -150,34 +155,35 @@ func (u *update) renumberColumns(positions []int) {
 
 // compress finds T, given the stored rows of U that get new cells.
 func (u *update) compress(ctx context.Context, touched []int) error {
+	const noise = 1e-10 // in an eigenvalue of UₜᵀUₜ
 	k := u.old.view.Rank
-	u.left, u.inverse = linalg.NewDense[float64](k+len(touched), k), linalg.Identity(k)
-	linalg.Copy(u.left, u.inverse)
+	rows, covered, vectors := dense{}, make([]float64, k), linalg.Identity(k)
 	if len(touched) > 0 {
-		rows, err := pick(ctx, u.old.u.ColRange(0, k), touched)
-		if err != nil {
+		var err error
+		if rows, err = pick(ctx, u.old.u.ColRange(0, k), touched); err != nil {
 			return err
 		}
 		overlap, err := linalg.Symmetric(ctx, rows, rows)
 		if err != nil {
 			return err
 		}
-		roots, vectors, err := linalg.Eigenpairs(ctx, overlap, k)
-		if err != nil {
+		if covered, vectors, err = linalg.Eigenpairs(ctx, overlap, k); err != nil {
 			return err
 		}
-		for i, covered := range roots {
-			const noise = 1e-10
-			if roots[i] = 0; covered < 1-noise {
-				roots[i] = math.Sqrt(1 - covered)
-			}
-		}
-		linalg.Copy(u.inverse, vectors)
-		u.inverse.ScaleCols(linalg.Powers(roots, -1))
-		vectors.ScaleCols(roots)
-		linalg.Copy(u.left, vectors.T())
-		linalg.Copy(u.left.RowRange(k, u.left.Rows), rows)
 	}
+	var lengths []float64 // of the directions that reach other rows, which come last
+	for _, share := range covered {
+		if share < 1-noise {
+			lengths = append(lengths, math.Sqrt(1-share))
+		}
+	}
+	top := len(lengths)
+	vectors = vectors.ColRange(k-top, k)
+	u.left, u.inverse = linalg.NewDense[float64](top+len(touched), k), linalg.Convert[float64](vectors)
+	u.inverse.ScaleCols(linalg.Powers(lengths, -1))
+	vectors.ScaleCols(lengths)
+	linalg.Copy(u.left, vectors.T())
+	linalg.Copy(u.left.RowRange(top, u.left.Rows), rows)
 	u.left.ScaleCols(u.old.values)
 	return nil
 }
@@ -188,7 +194,9 @@ func (u *update) source(ctx context.Context) (*source, error) {
 	if err := orientSparse(ctx, src, u.cells, false, linalg.Wrap(1, len(parts), parts)); err != nil {
 		return nil, err
 	}
+	linalg.Scale(u.left, u.left, src.scale)
 	src.addLowRank(u.left, u.right)
+	src.cancelled = u.old.values[0] * src.scale // new cells may undo old ones
 	return src, nil
 }
 
@@ -205,11 +213,11 @@ func (u *update) setNorm(ctx context.Context, src *source) error {
 		square += math.Pow(old.values[0]*src.scale, 2) / old.shares[0] * max(0, 1-floats.SumCompensated(old.shares[:k]))
 	}
 	kernels := kernel.For[float64]()
-	for i := k; i < u.left.Rows; i++ {
+	for i := u.inverse.Cols; i < u.left.Rows; i++ {
 		columns, values := u.cells.Row(i)
 		for n, j := range columns {
 			if int(j) < u.right.Rows {
-				square += 2 * (values[n] * src.scale) * (kernels.Dot(u.left.Row(i), u.right.Row(int(j))) * src.scale)
+				square += 2 * (values[n] * src.scale) * kernels.Dot(u.left.Row(i), u.right.Row(int(j)))
 			}
 		}
 	}
@@ -224,16 +232,18 @@ func (u *update) leftVectors(ctx context.Context, small dense) (dense, error) {
 		return small, nil
 	}
 	defer small.Release()
-	rotation, err := linalg.Product(ctx, u.inverse, small.RowRange(0, k))
-	if err != nil {
-		return dense{}, err
-	}
-	all := linalg.NewDense[float64](u.rows.size, small.Cols)
-	if err := linalg.Mul(ctx, all.RowRange(0, old.rows.size), old.rows.expand(old.u.ColRange(0, k)), rotation); err != nil {
-		return dense{}, err
+	all, top := linalg.NewDense[float64](u.rows.size, small.Cols), u.inverse.Cols
+	if top > 0 {
+		rotation, err := linalg.Product(ctx, u.inverse, small.RowRange(0, top))
+		if err != nil {
+			return dense{}, err
+		}
+		if err := linalg.Mul(ctx, all.RowRange(0, old.rows.size), old.rows.expand(old.u.ColRange(0, k)), rotation); err != nil {
+			return dense{}, err
+		}
 	}
 	for i, target := range u.targets {
-		copy(all.Row(target), small.Row(k+i))
+		copy(all.Row(target), small.Row(top+i))
 	}
 	return all, nil
 }

@@ -26,6 +26,9 @@ func (m *Model) Vectors() dsm.Vectors {
 // Space returns the rows of U·Σᵖ, labelled as the rows of A. It is an error if
 // their scale is outside the range of float32, or if the model was trimmed.
 func (m *Model) Space(ctx context.Context) (*dsm.Space, error) {
+	if err := m.checkFitted(); err != nil {
+		return nil, err
+	}
 	if m.trimmed {
 		return nil, errors.New("svd: a trimmed model has no vectors")
 	}
@@ -45,6 +48,9 @@ func (m *Model) Space(ctx context.Context) (*dsm.Space, error) {
 // ColumnSpace returns the rows of V·Σᵖ, labelled as the columns of A: the
 // vectors of contexts in a word model, or of terms in a document model.
 func (m *Model) ColumnSpace(ctx context.Context) (*dsm.Space, error) {
+	if err := m.checkFitted(); err != nil {
+		return nil, err
+	}
 	v, err := m.rightVectors(ctx, nil, m.view.Skip, m.view.Rank)
 	if err != nil {
 		return nil, err

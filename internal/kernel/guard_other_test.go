@@ -7,4 +7,6 @@ import (
 	"testing"
 )
 
-func guarded[E int | int8 | uint8 | int32 | Float](_ *testing.T, s []E, _ bool) []E { return slices.Clone(s) }
+func guarded[E int | int8 | uint8 | int32 | Float](_ *testing.T, s []E, _ bool) []E {
+	return slices.Clone(s)
+}

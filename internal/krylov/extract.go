@@ -125,11 +125,18 @@ func addToDiagonal(m dense, x float64) {
 }
 
 // fromProduct is [fromGram] for any spectrum, by an SVD of A·V, and measures both
-// residuals. If v has no columns it stands for the whole space.
-func fromProduct(ctx context.Context, op linalg.Operator[float64], v dense, k int) (r Result, err error) {
-	if r.Triplets, err = productSVD(ctx, op, v, k); err == nil {
-		r.Residuals, err = residuals(ctx, op, r.Triplets)
+// residuals. If v has no columns it stands for the whole space. Values below
+// noise become zero.
+func fromProduct(ctx context.Context, op linalg.Operator[float64], v dense, k int, noise float64) (r Result, err error) {
+	if r.Triplets, err = productSVD(ctx, op, v, k); err != nil {
+		return r, err
 	}
+	for i, value := range r.Values {
+		if value < noise {
+			r.Values[i] = 0
+		}
+	}
+	r.Residuals, err = residuals(ctx, op, r.Triplets)
 	return r, err
 }
 

@@ -25,7 +25,7 @@ func iterate[T linalg.Float](ctx context.Context, s *solver, op linalg.Operator[
 		return pairs{}, err
 	}
 	keep := min(linalg.RoundUp(s.Rank+(capacity*lanes-s.Rank)/3, lanes), (capacity-1)*lanes)
-	plan := newSchedule(s, lanes)
+	plan, wait := newSchedule(s, lanes), probation{solver: s, lanes: lanes}
 	for restarts := 0; ; {
 		for steps := plan.steps; steps > 0 && !pr.full(); steps-- {
 			if err := pr.step(ctx); err != nil {
@@ -42,6 +42,9 @@ func iterate[T linalg.Float](ctx context.Context, s *solver, op linalg.Operator[
 			return pairs{}, err
 		}
 		wanted, converged, err := s.assess(r, found.values)
+		if err == nil && converged == wanted && wait.lasts(r.values, wanted, plan.done/lanes) {
+			converged--
+		}
 		switch {
 		case err != nil:
 			return pairs{}, err
@@ -80,7 +83,7 @@ func (s *solver) assess(r ritz, found []float64) (wanted, converged int, err err
 		wanted = max(1, entering(found, r.values, s.Rank))
 		largest, least = max(largest, found[0]), found[s.Rank-1]
 	}
-	if err := s.method.check(largest, least, s.Tol); err != nil {
+	if err := s.check(s.method, largest, least); err != nil {
 		return 0, 0, err
 	}
 	for i, residual := range r.residuals[:min(wanted, len(r.residuals))] {
@@ -88,12 +91,12 @@ func (s *solver) assess(r ritz, found []float64) (wanted, converged int, err err
 		if found != nil {
 			value = max(value, least)
 		}
-		if residual <= s.margin*bound(s.Tol, value, largest) {
+		if residual <= s.margin*s.bound(s.Tol, value, largest) {
 			converged++
 		}
 	}
 	if converged == wanted && found == nil {
-		err = s.method.check(largest, r.values[wanted-1], s.Tol)
+		err = s.check(s.method, largest, r.values[wanted-1])
 	}
 	return wanted, converged, err
 }

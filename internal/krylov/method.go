@@ -35,12 +35,13 @@ type spreadError struct{ spread float64 }
 
 func (e spreadError) Error() string { return fmt.Sprintf("σ₁/σₖ is about %.3g", e.spread) }
 
-func (m method) check(largest, least, tol float64) error {
+// check returns a [spreadError] unless m resolves the values from largest down to least.
+func (p *Problem) check(m method, largest, least float64) error {
 	spread := math.Inf(1)
 	if least > 0 {
-		spread = largest / least
+		spread = math.Sqrt(largest) * math.Sqrt(max(largest, p.Cancelled)) / least
 	}
-	if !m.resolves(spread, tol) {
+	if !m.resolves(spread, p.Tol) {
 		return spreadError{spread}
 	}
 	return nil

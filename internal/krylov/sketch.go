@@ -95,7 +95,7 @@ func (s *solver) nextShift(ctx context.Context, r dense, shift float64, orthonor
 	if err != nil {
 		return 0, err
 	}
-	if err := s.method.check(root(t.Values[0]+shift), root(t.Values[s.Rank-1]+shift), s.Tol); err != nil || !orthonormal {
+	if err := s.check(s.method, root(t.Values[0]+shift), root(t.Values[s.Rank-1]+shift)); err != nil || !orthonormal {
 		return 0, err
 	}
 	return max(shift, (t.Values[r.Cols-1]+shift)/2), nil

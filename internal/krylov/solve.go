@@ -7,7 +7,8 @@
 //  1. Iterate until the estimated residuals are small, which gives the span of
 //     the right singular vectors (iterate.go). A block of b vectors finds at most
 //     b copies of a value, so if nearly that many turn up, search again outside
-//     the span until no larger value is left (subspace.go).
+//     the span until no larger value is left (subspace.go). So many copies can
+//     also hide a slightly larger value, so go on until that would show (plateau.go).
 //  2. Extract the triplets from the span in float64 (extract.go).
 //  3. Measure their residuals against the operator itself.
 //
@@ -38,9 +39,14 @@ var ErrNotConverged = errors.New("the iteration did not converge")
 // singular value that is not far from 1, and what to find of it.
 type Problem struct {
 	Double linalg.Operator[float64]
+	// Careful is a slower Double with smaller rounding errors, for when all else has failed. It may be nil.
+	Careful linalg.Operator[float64]
 	// Single returns Ratio·A in float32. It may be nil.
 	Single func(context.Context) (linalg.Operator[float32], error)
 	Ratio  float64
+	// Cancelled is the norm of a term that may cancel within the products. Their
+	// rounding errors then follow it, and it stands in for a smaller σ₁ in every bound.
+	Cancelled float64
 
 	Rank        int
 	Tol         float64
@@ -66,8 +72,8 @@ type Result struct {
 }
 
 // bound is the residual allowed for a singular value.
-func bound(tol, value, largest float64) float64 {
-	return max(tol*value, 100*linalg.Epsilon[float64]()*largest)
+func (p *Problem) bound(tol, value, largest float64) float64 {
+	return max(tol*value, 100*linalg.Epsilon[float64]()*max(largest, p.Cancelled))
 }
 
 // Solve returns the leading triplets. Unless the problem is approximate, every
@@ -75,7 +81,7 @@ func bound(tol, value, largest float64) float64 {
 func Solve(ctx context.Context, p Problem) (Result, error) {
 	const (
 		firstMargin = 0.8 // of the bound, leaving room for rounding
-		mostMisses  = 4
+		mostMisses  = 5
 	)
 	s := &solver{Problem: p, margin: firstMargin}
 	s.rows, s.cols = p.Double.Dims()
@@ -92,11 +98,14 @@ func Solve(ctx context.Context, p Problem) (Result, error) {
 		if err != nil {
 			return Result{}, err
 		}
-		excess := r.excess(p.Tol)
+		excess := p.excess(r)
 		if excess <= 1 || p.Approximate && !math.IsNaN(excess) {
 			return r, nil
 		}
-		if misses++; misses == mostMisses || s.method == twoSided && s.direct() {
+		switch misses++; {
+		case s.method == twoSided && s.Careful != nil:
+			s.Double, s.Careful = s.Careful, nil
+		case misses >= mostMisses || s.method == twoSided && s.direct():
 			return Result{}, fmt.Errorf("%w: a residual stays at %.3g times its bound", ErrNotConverged, excess)
 		}
 		r.V.Release()
@@ -105,10 +114,10 @@ func Solve(ctx context.Context, p Problem) (Result, error) {
 }
 
 // excess returns the largest ratio of a residual to its bound.
-func (r Result) excess(tol float64) (worst float64) {
+func (p *Problem) excess(r Result) (worst float64) {
 	for i, residual := range r.Residuals {
 		if residual != 0 {
-			worst = max(worst, residual/bound(tol, r.Values[i], r.Values[0]))
+			worst = max(worst, residual/p.bound(p.Tol, r.Values[i], r.Values[0]))
 		}
 	}
 	return worst
@@ -159,7 +168,7 @@ func (s *solver) attempt(ctx context.Context) (Result, error) {
 	case err != nil:
 		return Result{}, err
 	case s.method == twoSided:
-		return fromProduct(ctx, s.Double, span.vectors, s.Rank)
+		return fromProduct(ctx, s.Double, span.vectors, s.Rank, linalg.ZeroBelow*s.Cancelled)
 	case s.Approximate && span.residuals != nil:
 		return fromRitz(ctx, s.Double, span, s.room)
 	}
@@ -167,7 +176,7 @@ func (s *solver) attempt(ctx context.Context) (Result, error) {
 	if err != nil {
 		return r, err
 	}
-	return r, gramDouble.check(r.Values[0], r.Values[s.Rank-1], s.Tol)
+	return r, s.check(gramDouble, r.Values[0], r.Values[s.Rank-1])
 }
 
 // findSpan returns vectors whose span holds the wanted right singular vectors.
@@ -185,7 +194,7 @@ func (s *solver) findSpan(ctx context.Context) (span pairs, err error) {
 		if err != nil {
 			return span, err
 		}
-		return pairs{vectors: vectors}, s.method.check(root(squares[0]), root(squares[s.Rank-1]), s.Tol)
+		return pairs{vectors: vectors}, s.check(s.method, root(squares[0]), root(squares[s.Rank-1]))
 	case s.method == gramSingle:
 		op, err := s.Single(ctx)
 		if err != nil {

@@ -33,20 +33,23 @@ func leadingSpan[T linalg.Float](ctx context.Context, s *solver, op linalg.Opera
 			slack, widest = 0.004, 0.5/float64(s.Rank)
 		}
 		last := found.values[s.Rank-1]
-		if !crowded[T](fresh, last+bound(slack, last, found.values[0]), widest) {
+		if !crowded[T](fresh, last+s.bound(slack, last, found.values[0]), widest) {
 			return found, nil
 		}
 	}
 }
 
-// crowded reports whether a block's worth of the values above floor are equal,
-// as far as their residuals can tell, and within the relative distance widest.
+// crowdSize returns how many equal values may be a sign of more than a block can see.
 //
 // If one vector too many lies in such a cluster, a few of those that were found
 // may stand apart from it by much more than their residuals; it is very unlikely
 // that four do. So three fewer than a block already count as a crowd.
+func crowdSize(lanes int) int { return lanes - 3 }
+
+// crowded reports whether a crowd of the values above floor are equal, as far as
+// their residuals can tell, and within the relative distance widest.
 func crowded[T linalg.Float](p pairs, floor, widest float64) bool {
-	crowd, epsilon := kernel.Lanes[T]()-3, linalg.Epsilon[T]()
+	crowd, epsilon := crowdSize(kernel.Lanes[T]()), linalg.Epsilon[T]()
 	for i := 0; i+crowd <= len(p.values) && p.values[i] > floor; i++ {
 		doubt := slices.Max(p.residuals[i:i+crowd]) + epsilon*p.values[0]*min(p.values[0]/p.values[i], 1/epsilon)
 		if p.values[i]-p.values[i+crowd-1] <= min(8*doubt, widest*p.values[i]) {

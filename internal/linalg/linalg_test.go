@@ -117,7 +117,11 @@ func testOperators[T Float](t *testing.T) {
 		Scale(halved, a, 0.5)
 		mid := times(gonum(a), gonum(x))
 		y := times(gonum(a).T(), mid)
-		for _, op := range []Operator[T]{NewSparse(sparse), NewScaled[T](a, 1), NewScaled[T](halved, 2)} {
+		ops := []Operator[T]{NewSparse(sparse), NewScaled[T](a, 1), NewScaled[T](halved, 2)}
+		if double, ok := any(sparse).(csr.Matrix[float64]); ok {
+			ops = append(ops, any(Compensated(double)).(Operator[T]))
+		}
+		for _, op := range ops {
 			var first []T
 			for _, workers := range []int{1, 3} {
 				ctx := parallel.WithWorkers(t.Context(), workers)
@@ -260,6 +264,24 @@ func BenchmarkMul(b *testing.B) {
 			}
 			b.ReportMetric(2*float64(s[0]*s[1])*float64(s[2]*b.N)/float64(b.Elapsed()), "GFLOP/s")
 		})
+	}
+}
+
+func BenchmarkSparse(b *testing.B) {
+	const n = 2000
+	a := sparsify(seeded(1), random[float32](seeded(2), n, n))
+	op, job := NewSparse(a), Products[float32]{X: NewBlock[float32](n), Y: NewBlock[float32](n)}
+	NewOrthogonalizer[float32](1).Randomize(job.X)
+	for b.Loop() {
+		_ = op.Apply(b.Context(), job)
+	}
+	b.ReportMetric(float64(b.Elapsed())/float64(b.N*len(a.Values)), "ns/cell")
+}
+
+func BenchmarkSVD(b *testing.B) {
+	a := random[float64](seeded(1), 5000, 200)
+	for b.Loop() {
+		_, _ = SVD(b.Context(), a, a.Cols)
 	}
 }
 

@@ -56,9 +56,9 @@ func QR[T Float](ctx context.Context, a Dense[T]) (q Basis[T], r Dense[float64],
 	return q, r, err
 }
 
-// zeroBelow is the size, relative to σ₁, below which a singular value cannot be
+// ZeroBelow is the size, relative to σ₁, below which a singular value cannot be
 // told from rounding error, and is reported as zero.
-const zeroBelow = 32 * 0x1p-52
+const ZeroBelow = 32 * 0x1p-52
 
 // jacobi rotates pairs of columns until all are orthogonal (Hestenes, 1958). It
 // starts from the eigenvectors of aᵀa, which leave it only the small values to sort out.
@@ -80,7 +80,7 @@ func jacobi(ctx context.Context, a Dense[float64], k int) (Triplets, error) {
 	}
 	Copy(stacked.RowRange(split, split+n), y)
 	pairs := stacked.T()
-	zero := zeroBelow * math.Sqrt(squares[0])
+	zero := ZeroBelow * math.Sqrt(squares[0])
 	lengths, err := orthogonalizeRows(ctx, pairs, split, zero/8)
 	if err != nil {
 		return Triplets{}, err
@@ -94,6 +94,9 @@ func jacobi(ctx context.Context, a Dense[float64], k int) (Triplets, error) {
 	values, left, right := make([]float64, k), NewDense[float64](k, m), NewDense[float64](k, n)
 	filler := NewOrthogonalizer[float64](0)
 	for i, j := range order[:k] {
+		if err := ctx.Err(); err != nil {
+			return Triplets{}, err
+		}
 		v := pairs.Row(j)[split:][:n]
 		drift := norm(v) // from the rounding of many rotations
 		kernel.For[float64]().Axpy(1/drift, v, right.Row(i))

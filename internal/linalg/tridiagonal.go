@@ -71,8 +71,10 @@ func diagonalize(ctx context.Context, d, e []float64) ([]sweep, error) {
 			return nil, err
 		}
 		for tries := 0; ; tries++ {
-			bottom := top
-			for bottom < n-1 && math.Abs(e[bottom]) > epsilon/2*(math.Abs(d[bottom])+math.Abs(d[bottom+1])+0x1p-10) {
+			// Small values get more than their share of accuracy, unless that takes long:
+			// a shift is lost in rounding when the sweep comes past much larger elements.
+			bottom, floor := top, math.Ldexp(1, min(tries/2-10, 2))
+			for bottom < n-1 && math.Abs(e[bottom]) > epsilon/2*(math.Abs(d[bottom])+math.Abs(d[bottom+1])+floor) {
 				bottom++
 			}
 			if bottom == top {
