@@ -16,10 +16,10 @@ import (
 // Options say how to build a model. The zero value gives word vectors, and
 // setting Counting.Kind to [corpus.DocumentTerm] gives latent semantic analysis.
 type Options struct {
-	// Counting is as for [corpus.Count], with two other defaults. Decay is Linear.
-	// And unless MinCount, MinDocs, MaxTerms, Targets or Features is set, a word
-	// needs 2 occurrences in a corpus of 10,000 words to get a row or column. For
-	// word vectors that rises to 3 at 100,000 words and to 5 at a million.
+	// Counting is as for [corpus.Count], with other defaults. Window is 15 and Decay
+	// is Linear. And unless MinCount, MinDocs, MaxTerms, Targets or Features is set,
+	// a word needs 2 occurrences in a corpus of 10,000 words to get a row or column.
+	// For word vectors that rises to 3 at 100,000 words and to 5 at a million.
 	Counting corpus.Options
 	// Weighting is applied to the counts. The default is [DefaultWeighting], and
 	// an empty [dsm.Pipeline] leaves the counts as they are.
@@ -32,13 +32,25 @@ type Options struct {
 	Reducer dsm.Reducer
 }
 
-// DefaultWeighting returns the weighting that [Build] gives a kind of matrix:
-// log-entropy with unit rows for documents, and smoothed PPMI for words.
-func DefaultWeighting(kind corpus.Kind) dsm.Reducer {
-	if kind == corpus.DocumentTerm {
+// DefaultWindow is the number of words on each side that [Build] counts.
+const DefaultWindow = 15
+
+// DefaultWeighting returns the weighting that [Build] gives such counts. For words
+// in windows that is the logarithm of local mutual information, after frequent words
+// have been downweighted unless they were subsampled. For documents it is
+// log-entropy with unit rows, and for the other kinds smoothed PPMI.
+func DefaultWeighting(counting corpus.Options) dsm.Pipeline {
+	switch counting.Kind {
+	case corpus.DocumentTerm:
 		return dsm.Pipeline{weighting.LogEntropy{}, weighting.Normalize{P: 2}}
+	case corpus.TermDocument, corpus.Dependency:
+		return dsm.Pipeline{weighting.PPMI{Smoothing: 0.75}}
 	}
-	return weighting.PPMI{Smoothing: 0.75}
+	steps := dsm.Pipeline{weighting.Downweight{Threshold: 1e-4}, weighting.Association{Score: weighting.LocalMI}, weighting.Transform{Curve: weighting.Log}}
+	if counting.Subsample > 0 {
+		return steps[1:]
+	}
+	return steps
 }
 
 // Build counts the sources, weights the counts and reduces them.
@@ -66,10 +78,10 @@ func Build(ctx context.Context, o Options, sources ...corpus.Source) (*Model, er
 func (o Options) withDefaults() Options {
 	o.Counting.Kind = cmp.Or(o.Counting.Kind, corpus.TermTerm)
 	if o.Counting.Kind == corpus.TermTerm {
-		o.Counting.Decay = cmp.Or(o.Counting.Decay, corpus.Linear)
+		o.Counting.Window, o.Counting.Decay = cmp.Or(o.Counting.Window, DefaultWindow), cmp.Or(o.Counting.Decay, corpus.Linear)
 	}
 	if o.Weighting == nil {
-		o.Weighting = DefaultWeighting(o.Counting.Kind)
+		o.Weighting = DefaultWeighting(o.Counting)
 	}
 	if o.SVD.Power == nil && o.Counting.Kind != corpus.DocumentTerm {
 		o.SVD.Power = new(0.5)
@@ -80,15 +92,19 @@ func (o Options) withDefaults() Options {
 	return o
 }
 
-// sizedSVD chooses a missing rank once it sees the matrix. Near full rank an SVD
-// would only rotate the counts, and not generalise from them.
+// DefaultRank returns the rank that [Build] gives a matrix of that shape. Near
+// full rank an SVD would only rotate the counts, and not generalise from them.
+func DefaultRank(rows, cols int) int {
+	side := min(rows, cols)
+	return min(300, side, max(10, side/5))
+}
+
+// sizedSVD chooses a missing rank once it sees the matrix.
 type sizedSVD svd.Exact
 
 func (s sizedSVD) Reduce(ctx context.Context, a mat.Matrix) (dsm.Model, error) {
-	if s.Rank == 0 {
-		rows, cols := a.Dims()
-		side := min(rows, cols)
-		s.Rank = min(300, side, max(10, side/5))
+	if s.Rank == 0 && s.Share == 0 {
+		s.Rank = DefaultRank(a.Dims())
 	}
 	return svd.Exact(s).Reduce(ctx, a)
 }

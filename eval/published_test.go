@@ -69,7 +69,7 @@ func TestWordspaceIntroduction(t *testing.T) {
 	}
 }
 
-// Lee, Pincombe and Welsh (2005) report r up to 0.6 for LSA, and about 0.5 for plain word overlap.
+// The LSI of gensim 4.4, with its own tokenizer and this weighting and rank, gives r = 0.533.
 func TestLeeDocuments(t *testing.T) {
 	ctx, o := t.Context(), corpus.Options{Kind: corpus.DocumentTerm}
 	background := must(corpus.Count(ctx, o, corpus.Files(testenv.Shared(t, "data/documents/lee_background.cor"))))
@@ -78,7 +78,7 @@ func TestLeeDocuments(t *testing.T) {
 	rated.Encoding = "latin1"
 	v := must(model.Project(ctx, must(must(corpus.NewCounter(o, background.Lexicon)).Count(ctx, rated)).Matrix))
 	ratings := must(format.ReadFile(ctx, testenv.Shared(t, "data/documents/similarities0-1.txt"), format.ReadOptions{Format: format.Table}))
-	if r := must(evaluator(v, Options{}).Documents(ctx, ratings)); r.Items != 1225 || r.Missing != 0 || r.Pearson.Value < 0.5 {
+	if r := must(evaluator(v, Options{}).Documents(ctx, ratings)); r.Items != 1225 || r.Missing != 0 || !near(r.Pearson.Value, 0.533, 0.02) {
 		t.Errorf("r = %v, with %+v", r.Pearson, r.Coverage)
 	}
 }

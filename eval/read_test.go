@@ -39,7 +39,7 @@ func TestReadRatings(t *testing.T) {
 		"cat dog 7.5 7 8\ncup mug 9 9 9\nsun rug 0.25 0 0.5\n",
 	}, map[string]string{
 		"": "empty", "cat dog\ncup mug\n": "two words and a rating", "a,b,1\nc,d,2\ncaf\xe9,tea,3\n": "line 3 is not UTF-8",
-		"a,b,1\nc,d,x\ne,f,3\ng,h,4\n": "line 2", "a,b,n/a\nc,d,2\ne,f,3\n": "line 1", "a,b,1\nc,,2\ne,f,3\n": "line 2",
+		"a,b,1\nc,d,x\ne,f,3\ng,h,4\n": "line 2", "a,b,about 1\nc,d,2\ne,f,3\n": "line 1", "a,b,n/a\nc,d,2\ne,f,3\n": "line 1", "a,b,1\nc,,2\ne,f,3\n": "line 2",
 		"a,b,1\nc,d,2,5\ne,f,3\ng,h,4\n": "line 2", "a,b,1\nc,d,NaN\ne,f,3\n": "line 2",
 	})
 	for _, column := range []string{"SD", "4"} {
@@ -66,8 +66,9 @@ var synonyms = Choices{{"big", "large", []string{"red", "old"}}, {"fast", "quick
 func TestReadChoices(t *testing.T) {
 	checkReader(t, ReadChoices, synonyms, []string{
 		"big large red old\nfast quick wet low\n", "big | large | red | old\nfast | quick | wet | low\n",
+		"target,correct,distract1,distract2,note\nbig,large,red,old,easy\nfast,quick,wet,low,hard\n",
 		"id,question,a,b,c,answer\n1,big,red,large,old,large\n2,fast,quick,wet,low,quick\n",
-	}, map[string]string{"big large\n": "distractors", "a,b,c\nd,e,f\ng,h,\ni,j,k\n": "line 3"})
+	}, map[string]string{"big large\n": "distractors", "correct,d1,d2\nbig,red,old\n": "no target", "a,b,c\nd,e,f\ng,h,\ni,j,k\n": "line 3"})
 }
 
 func TestReadTOEFL(t *testing.T) {

@@ -127,7 +127,7 @@ func fields(r table.Record, columns ...int) ([]string, error) {
 var (
 	pairName   = regexp.MustCompile(`(?i)^(word|term|w)[\W_]*[12ab]$`)
 	ratingName = regexp.MustCompile(`(?i)score|rating|sim|related|mean|average|human|gold`)
-	noRating   = regexp.MustCompile(`(?i)^([\d\W].*|n/?a|null|none|)$`) // a damaged value, and so no name
+	noRating   = regexp.MustCompile(`(?i)^([\d\W].*|.* [\d.,]+|n/?a|null|none|)$`) // a damaged value, and so no name
 )
 
 // ReadRatings reads a table with two words and a rating on each line. It may have
@@ -144,7 +144,8 @@ func ReadRatings(r io.Reader, o ReadOptions) (Ratings, error) {
 		return nil, first.Errorf("expected two words and a rating on each line")
 	}
 	words := named(first, s.words, pairName)
-	if len(words) != 2 {
+	hasNames := len(words) == 2
+	if !hasNames {
 		words = s.words[:2]
 	}
 	after, _ := slices.BinarySearch(s.numbers, words[1])
@@ -154,7 +155,7 @@ func ReadRatings(r io.Reader, o ReadOptions) (Ratings, error) {
 			return nil, err
 		}
 	}
-	if !first.IsNumber(rating) && !noRating.Match(first.Field(rating)) {
+	if !first.IsNumber(rating) && (hasNames || !noRating.Match(first.Field(rating))) {
 		s.takeHeader()
 	}
 	test := make(Ratings, len(s.records))
@@ -178,6 +179,7 @@ var (
 	wordName   = regexp.MustCompile(`(?i)^(word|term|noun|item|concept|member|target|question|prompt|stem)s?$`)
 	className  = regexp.MustCompile(`(?i)^(class|categor(y|ies)|label|group)[\W_]*\d*$`)
 	answerName = regexp.MustCompile(`(?i)^(correct|answer|synonym|correct.answer)$`)
+	optionName = regexp.MustCompile(`(?i)^((distract|option|choice|wrong|alternative).*|[a-z]\d*)$`)
 )
 
 // ReadCategories reads a table with a word and its class on each line: in the
@@ -221,7 +223,8 @@ func ReadCategories(r io.Reader, o ReadOptions) (Categories, error) {
 
 // ReadChoices reads a table with a question on each line: the target, the right
 // answer and the distractors. A header may put the first two elsewhere, as the
-// columns target and correct. The answer may stand among the distractors again.
+// columns target and correct, and name the others like distractor1 or option1. The
+// answer may stand among the distractors again.
 func ReadChoices(r io.Reader, o ReadOptions) (Choices, error) {
 	s, err := o.readSheet(r)
 	if err != nil {
@@ -232,9 +235,12 @@ func ReadChoices(r io.Reader, o ReadOptions) (Choices, error) {
 		return nil, first.Errorf("expected a target, its answer and distractors on each line")
 	}
 	target, answer := s.words[0], s.words[1]
+	var options []int // the columns of the distractors, if the header tells
 	if targets, answers := named(first, s.words, wordName), named(first, s.words, answerName); len(targets) > 0 && len(answers) > 0 {
-		target, answer = targets[0], answers[0]
+		target, answer, options = targets[0], answers[0], named(first, s.words, optionName)
 		s.takeHeader()
+	} else if len(named(first, s.words, optionName)) == len(s.words)-1 && len(answers) > 0 {
+		return nil, first.Errorf("the header names no target")
 	}
 	test := make(Choices, len(s.records))
 	for i, record := range s.records {
@@ -244,7 +250,8 @@ func ReadChoices(r io.Reader, o ReadOptions) (Choices, error) {
 		}
 		q := Choice{Target: words[0], Answer: words[1]}
 		for k, field := range record.Fields {
-			if k != target && len(field) > 0 && string(field) != q.Answer && !slices.Contains(s.numbers, k) {
+			isOption := slices.Contains(options, k) || len(options) == 0 && k != target && !slices.Contains(s.numbers, k)
+			if isOption && len(field) > 0 && string(field) != q.Answer {
 				q.Distractors = append(q.Distractors, string(field))
 			}
 		}

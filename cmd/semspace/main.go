@@ -27,11 +27,14 @@ type commandLine struct {
 	Count     countCmd     `cmd:"" help:"Turn text into a matrix of counts."`
 	Weight    weightCmd    `cmd:"" help:"Weight, select or rescale the cells of a matrix."`
 	Reduce    reduceCmd    `cmd:"" help:"Factorize a matrix into a model of few dimensions."`
+	Update    updateCmd    `cmd:"" help:"Let a model learn from new documents or rows, without the old ones."`
 	Project   projectCmd   `cmd:"" help:"Place new text or new rows in the space of a model."`
 	Neighbors neighborsCmd `cmd:"" aliases:"neighbours" help:"List the rows that are most like the given ones."`
 	Contexts  contextsCmd  `cmd:"" help:"List the contexts that characterise a word, or that two words share."`
 	Analogy   analogyCmd   `cmd:"" help:"Answer: A is to B as C is to what?"`
 	Map       mapCmd       `cmd:"" help:"Draw a map of words, or of their neighbourhoods, as SVG or PNG."`
+	Eval      evalCmd      `cmd:"" help:"Score vectors against ratings, synonym questions, analogies or categories."`
+	Sweep     sweepCmd     `cmd:"" help:"Build and score a model for every combination of some settings."`
 	Convert   convertCmd   `cmd:"" help:"Write a matrix or vectors in another format, or parts and sums of them."`
 	Info      infoCmd      `cmd:"" help:"Describe a matrix, vectors or a model."`
 

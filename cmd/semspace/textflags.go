@@ -60,7 +60,7 @@ func (f sourceFlags) sources(ctx context.Context, c *console, paths []string, en
 type countFlags struct {
 	Kind corpus.Kind `group:"Contexts" default:"term-term" placeholder:"NAME" help:"Rows and columns: term-term (default), document-term, term-document or dependency."`
 
-	Window    positiveInt  `group:"Contexts" placeholder:"N" help:"Words on each side (default 5)."`
+	Window    positiveInt  `group:"Contexts" placeholder:"N" help:"Words on each side (default 5, but 15 for build)."`
 	Decay     corpus.Decay `group:"Contexts" placeholder:"NAME" help:"Weight by distance: flat (default of count), linear (default of build) or harmonic."`
 	Side      corpus.Side  `group:"Contexts" placeholder:"NAME" help:"both (default), left or right."`
 	Mark      corpus.Mark  `group:"Contexts" placeholder:"NAME" help:"Tell contexts apart by their place: none (default), direction or position."`

@@ -1,0 +1,24 @@
+package semspace_test
+
+import (
+	"path/filepath"
+	"testing"
+
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/semspace/semspace"
+	"github.com/semspace/semspace/dsm/corpus"
+)
+
+func TestSavedDefaultModelProjectsPlainCounts(t *testing.T) {
+	const words = 5000
+	built, path := must(semspace.Build(t.Context(), semspace.Options{}, zipfText(words))), filepath.Join(t.TempDir(), "words.npz")
+	loaded := must(semspace.Load(t.Context(), must(path, built.Save(t.Context(), path))))
+	counts := must(corpus.Count(t.Context(), corpus.Options{Window: semspace.DefaultWindow, Decay: corpus.Linear}, zipfText(words)))
+	if got := must(loaded.Project(t.Context(), counts.Matrix)); !mat.EqualApprox(got, built.Vectors(), 1e-3) {
+		t.Error("the counts of the corpus project to other vectors")
+	}
+	if got := must(loaded.EmbedWords(t.Context(), zipfText(words))); !mat.EqualApprox(got, built.Vectors(), 1e-3) {
+		t.Error("the words of the corpus are placed elsewhere")
+	}
+}
