@@ -17,7 +17,7 @@ import (
 
 func TestContract(t *testing.T) {
 	dsmtest.TestReducer(t, lda.Gibbs{Topics: 8, Sweeps: 15}, dsmtest.Options{
-		Decoders: lda.Decoders(), NonNegative: true, Centred: true,
+		Decoders: lda.Decoders(), NonNegative: true,
 		Invalid: []dsm.Reducer{
 			lda.Gibbs{Topics: -1}, lda.Gibbs{Topics: 1 << 20}, lda.Gibbs{Sweeps: -1},
 			lda.Gibbs{Alpha: -1}, lda.Gibbs{Eta: math.NaN()}, lda.Gibbs{Alpha: math.Inf(1)},
@@ -56,7 +56,7 @@ func TestPlantedTopicsAndPriors(t *testing.T) {
 	if m.Eta() < eta/1.5 || m.Eta() > 2*eta {
 		t.Errorf("eta is %.3f, want about %v", m.Eta(), eta)
 	}
-	if shares := m.Shares(); !slices.IsSortedFunc(shares, func(a, b float64) int { return int(math.Copysign(1, b-a)) }) || math.Abs(shares[0]-0.4/1.05) > 0.03 {
+	if shares := m.Weights(); !slices.IsSortedFunc(shares, func(a, b float64) int { return int(math.Copysign(1, b-a)) }) || math.Abs(shares[0]-0.4/1.05) > 0.03 {
 		t.Errorf("the shares are %.3f", shares)
 	}
 }
@@ -83,7 +83,7 @@ func TestOneTopicWithEmptyRowsAndColumns(t *testing.T) {
 	if got, want := mat.Row(nil, 0, m.Components()), []float64{3.5 / 19.5, 0, 6.5 / 19.5, 9.5 / 19.5}; !floats.EqualApprox(got, want, 1e-6) {
 		t.Errorf("the topic is %v, want %v", got, want)
 	}
-	if got := mat.Col(nil, 0, m.Vectors()); !floats.EqualApprox(got, []float64{1, 1, 1}, 1e-6) || m.Eta() != 0.5 {
+	if got := mat.Col(nil, 0, m.Vectors()); !floats.EqualApprox(got, []float64{1, 0, 1}, 1e-6) || m.Eta() != 0.5 {
 		t.Errorf("the mixtures are %v and eta is %v", got, m.Eta())
 	}
 }

@@ -65,8 +65,8 @@ func (m *Model) Vectors() dsm.Vectors {
 // A column that was empty in training is no part of the model, and holds zeros.
 func (m *Model) Components() dsm.Vectors { return m.components() }
 
-// Shares returns each topic's share of the training tokens.
-func (m *Model) Shares() []float64 {
+// Weights returns each topic's share of the training tokens.
+func (m *Model) Weights() []float64 {
 	shares := slices.Clone(m.sizes)
 	if total := floats.Sum(shares); total > 0 {
 		floats.Scale(1/total, shares)

@@ -22,7 +22,7 @@ import (
 //	Σ count(word)·ln P(word | θ) + Σ αₖ·ln θₖ.
 //
 // There is one such mixture, so no chance is involved. Words that did not occur in
-// training are left out, and a row without any other gets the prior's mean.
+// training are left out, and a row without any other gets zeros, as in every model.
 func (m *Model) Project(ctx context.Context, rows mat.Matrix) (dsm.Vectors, error) {
 	docs, err := m.match(ctx, rows)
 	if err != nil {
@@ -84,6 +84,9 @@ func (f *fitted) mixtures(ctx context.Context, docs *dsm.Matrix) (*dsm.Space, er
 	}
 	cells := mem.Make[float32](rows * topics)
 	err := f.eachDocument(ctx, docs, func(i int, d *document) error {
+		if len(d.columns) == 0 {
+			return nil
+		}
 		err := d.mix()
 		copy(cells[i*topics:][:topics], d.mixture)
 		return err

@@ -63,10 +63,9 @@ func TestProjectionAndPerplexityAgreeWithPlainEM(t *testing.T) {
 
 func TestRowWithoutKnownWords(t *testing.T) {
 	m := must(lda.Gibbs{Topics: 2}.Fit(t.Context(), mat.NewDense(2, 3, []float64{9, 0, 1, 0, 0, 4})))
-	row, want := mat.NewDense(1, 3, []float64{0, 5, 0}), m.Alpha()
-	floats.Scale(1/floats.Sum(want), want)
-	if got := mat.Row(nil, 0, must(m.Project(t.Context(), row))); !floats.EqualApprox(got, want, 1e-6) {
-		t.Errorf("got %v, want the prior's mean %v", got, want)
+	row := mat.NewDense(1, 3, []float64{0, 5, 0})
+	if got := mat.Row(nil, 0, must(m.Project(t.Context(), row))); !slices.Equal(got, []float64{0, 0}) {
+		t.Errorf("got %v", got)
 	}
 	if p, err := m.Perplexity(t.Context(), row); err == nil {
 		t.Errorf("the perplexity of nothing is %v", p)

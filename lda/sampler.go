@@ -197,12 +197,13 @@ func (s *sampler) sample(w *worker, b *block, random *rand.PCG, share float32) {
 func (w *worker) move(b *block, first, n int) {
 	docs, words, topics, weights := b.Docs[first:][:n], b.Words[first:][:n], b.Topics[first:][:n], b.Weights[first:][:n]
 	width, change, docCounts, wordCounts := len(w.Scale), w.change, w.DocCounts, w.WordCounts
-	var moving uint // a set, since whether a token moves is a branch that no processor can predict
+	var moving uint32 // a set, since whether a token moves is a branch that no processor can predict
 	for i, drawn := range w.Drawn[:n] {
-		moving |= uint(-(drawn^int32(topics[i]))) >> 31 & 1 << (i & 31)
+		differs := uint32(-(drawn ^ int32(topics[i]))) >> 31
+		moving |= differs << (i & 31)
 	}
 	for ; moving != 0; moving &= moving - 1 {
-		i := bits.TrailingZeros(moving)
+		i := bits.TrailingZeros32(moving)
 		from, to, weight := int(topics[i]), min(int(w.Drawn[i]), len(change)-1), weights[i]
 		doc, word := int(docs[i])*width, int(words[i])*width
 		topics[i] = uint16(to)

@@ -41,8 +41,8 @@ func factorsOf(ctx context.Context, m dsm.Model) (*factors, error) {
 	if step, ok := dsm.Step[factorization](m); ok {
 		components := step.Components()
 		m, f.terms = step, newSide(components.T(), components.ColLabels())
-		if sharer, ok := step.(interface{ Shares() []float64 }); ok {
-			f.shares = sharer.Shares()
+		if weighted, ok := step.(interface{ Weights() []float64 }); ok {
+			f.shares = weighted.Weights()
 		}
 	} else if step, ok := dsm.Step[*svd.Model](m); ok {
 		columns, err := step.ColumnSpace(ctx)

@@ -20,7 +20,7 @@ import (
 type Topic struct {
 	Number int `json:"topic"` // its column in the model's vectors, from 0
 	// Share is its part of the whole: of the squared cells for an SVD, of the tokens
-	// for LDA, and otherwise of the sum of the approximated matrix.
+	// for PLSA and LDA, and otherwise of the sum of the approximated matrix.
 	Share float64 `json:"share"`
 	Pole
 	// Opposite has the most negative weights, which only a signed model such as an SVD has.
@@ -56,8 +56,9 @@ type Options struct {
 var ErrNoTopics = errors.New("topics: the model has no topics; it needs a factorization such as SVD, NMF, PLSA or LDA")
 
 // List returns the topics of a model, or of that step of a pipeline which is an SVD
-// or has a method Components() dsm.Vectors with a row for each topic. Ties go to
-// the earlier term or document.
+// or has a method Components() dsm.Vectors with a row for each topic. If it has a
+// method Weights() []float64 too, those are the shares. Ties go to the earlier term
+// or document.
 func List(ctx context.Context, m dsm.Model, o Options) ([]Topic, error) {
 	if o.Terms < 0 || o.Documents < 0 {
 		return nil, fmt.Errorf("topics: cannot list %d terms and %d documents", o.Terms, o.Documents)

@@ -13,6 +13,7 @@ import (
 
 	"github.com/semspace/semspace/dsm"
 	"github.com/semspace/semspace/lda"
+	"github.com/semspace/semspace/nmf"
 	"github.com/semspace/semspace/svd"
 	"github.com/semspace/semspace/topics"
 	"github.com/semspace/semspace/weighting"
@@ -87,7 +88,7 @@ func TestPolesOfAnSVD(t *testing.T) {
 
 func TestPipelinesAndTrimmedModels(t *testing.T) {
 	a := mat.NewDense(4, 4, []float64{30, 20, 0, 0, 20, 10, 0, 0, 0, 0, 4, 6, 0, 0, 3, 7})
-	for _, r := range []dsm.Reducer{svd.Exact{Rank: 2}, lda.Gibbs{Topics: 2}} {
+	for _, r := range []dsm.Reducer{svd.Exact{Rank: 2}, nmf.Frobenius{Rank: 2}, nmf.PLSA{Rank: 2}, lda.Gibbs{Topics: 2}} {
 		model := must(dsm.Pipeline{weighting.Transform{Curve: weighting.Log}, r}.Fit(t.Context(), a))
 		trimmed := model.Steps()[1].(dsm.Trimmer).Trim()
 		for m, documents := range map[dsm.Model]int{model: 2, trimmed: 0} {
