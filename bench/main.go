@@ -25,6 +25,8 @@ func rows() []harness.Row {
 		weightingRows(),
 		algebraRows(),
 		formatRows(),
+		qualityRows(),
+		ldaRows(),
 		loadRows(),
 		indexRows(),
 	)
