@@ -69,9 +69,11 @@ func TestIndexAgreesWithADenseComputation(t *testing.T) {
 			a.Set(i, j, a.At(i, j)+1)
 		}
 	}
+	frequencies := make([]float64, vocabulary)
 	for j := range vocabulary {
 		counts := mat.Col(nil, j, a)
-		shares := floats.ScaleTo(make([]float64, n), 1/max(1, floats.Sum(counts)), counts)
+		frequencies[j] = floats.Sum(counts)
+		shares := floats.ScaleTo(make([]float64, n), 1/max(1, frequencies[j]), counts)
 		for i, count := range counts {
 			a.Set(i, j, math.Log1p(count)*(1-stat.Entropy(shares)/math.Log(n+1)))
 		}
@@ -85,7 +87,12 @@ func TestIndexAgreesWithADenseComputation(t *testing.T) {
 				got[m.ID] = m.Score
 			}
 			for k := range n {
-				u, v := a.RawRowView(i), a.RawRowView(k)
+				u, v := a.RawRowView(i), mat.Row(nil, k, a)
+				for j := range v {
+					if exact := o.Rank == 0 || frequencies[j] < 2; exact && u[j] == 0 {
+						v[j] /= 2
+					}
+				}
 				want := floats.Dot(u, v) / floats.Norm(u, 2) / floats.Norm(v, 2)
 				if score, found := got[strconv.Itoa(k)]; k == i && found || k != i && (math.Abs(score-want) > 1e-5 || found != (want > 0)) {
 					t.Fatalf("rank %d: documents %d and %d score %v, want %v", o.Rank, i, k, score, want)
@@ -103,6 +110,17 @@ func TestIndexFindsDocumentsThatShareNoWord(t *testing.T) {
 	x := sure(NewIndex(t.Context(), IndexOptions{Rank: 2}, numbered(texts...)...))
 	if got := idsOf(sure(x.Search(t.Context(), "car", 200))); len(got) != 80 || !slices.Contains(got, "1") || slices.Contains(got, "2") {
 		t.Errorf("got %v, want the 80 documents about engines", got)
+	}
+}
+
+func TestRareWordsDoNotHideADocument(t *testing.T) {
+	texts := append(zipfTexts(200, 50, 1), "roof leaks Zanzibar Mombasa", "roof")
+	for i := range 5 {
+		texts[i], texts[5+i] = texts[i]+"roof", texts[5+i]+"leaks"
+	}
+	x := sure(NewIndex(t.Context(), IndexOptions{Rank: 52}, numbered(texts...)...))
+	if got := idsOf(sure(x.Search(t.Context(), "roof leaks", 1))); got[0] != "200" {
+		t.Errorf("got %v, want the document that has both words", got)
 	}
 }
 

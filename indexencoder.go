@@ -18,7 +18,7 @@ import (
 	"github.com/semspace/semspace/weighting"
 )
 
-// An encoder turns texts into unit vectors of two parts. Counts are weighted by
+// An encoder turns texts into vectors of two parts. Counts are weighted by
 // log-entropy. The common words are then projected on the right singular vectors,
 // and stretched back to the length that they had, so that the loss in projecting
 // does not shift weight to the other words. Each of those is a dimension of its own.
@@ -29,7 +29,15 @@ type encoder struct {
 	latent   *dsm.Space // a row for each of the first terms
 }
 
-// encoded are documents as vectors.
+// unshared is the share of its weight that an exact word of a document keeps if the
+// query lacks it. Such words weigh most, and in full they would push a document
+// that has all of a query's words behind others that are merely less specific.
+const unshared = 0.5
+
+// regained is what a word adds to the squared length of a document by being shared.
+func regained(weight float64) float64 { return (1 - unshared*unshared) * weight * weight }
+
+// encoded are documents as vectors, each of length 1 when it shares no exact word.
 type encoded struct {
 	ids    []string
 	dims   int
@@ -213,17 +221,19 @@ func (e *encoder) lookUp(words *dsm.Vocab) []sense {
 // encodeRow fills the latent part of one document, and returns the other.
 func encodeRow(latent []float32, words []sense, columns []int32, frequencies []float64) (exact []weightedWord) {
 	kernels := kernel.For[float32]()
-	var ofLatent, ofAll float64 // sums of squared weights
+	var ofLatent, ofExact float64 // sums of squared weights
 	for k, j := range columns {
 		s := words[j]
 		s.weight *= math.Log1p(frequencies[k])
-		if ofAll += s.weight * s.weight; s.latent != nil {
+		if s.latent != nil {
 			ofLatent += s.weight * s.weight
 			kernels.Axpy(float32(s.weight), s.latent, latent)
 		} else if s.weight > 0 {
+			ofExact += s.weight * s.weight
 			exact = append(exact, s.weightedWord)
 		}
 	}
+	ofAll := ofLatent + unshared*unshared*ofExact
 	for k := range exact {
 		exact[k].weight /= math.Sqrt(ofAll)
 	}

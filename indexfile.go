@@ -100,7 +100,7 @@ func decodeIndex(ctx context.Context, r *dsm.Record) (dsm.Model, error) {
 	if exact == nil {
 		return nil, errors.New(`the matrix "exact" is missing`)
 	}
-	if _, _, weights := exact.Raw(); slices.ContainsFunc(weights, func(w float64) bool { return w < 0 || w > 2 }) {
+	if _, _, weights := exact.Raw(); slices.ContainsFunc(weights, func(w float64) bool { return w < 0 || w > 2/unshared }) {
 		return nil, errors.New("a word's weight is not that of a unit vector")
 	}
 	n, _ := exact.Dims()

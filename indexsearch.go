@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"math"
 	"slices"
 
 	"github.com/semspace/semspace/internal/kernel"
@@ -18,14 +19,19 @@ type query struct {
 	latent []float32 // nil if it is zero
 	wide   similarity.Query
 	exact  []weightedWord
-	self   place // the document that is no answer, if any
+	unit   float64 // brings both parts to a length of 1, as wide is already
+	self   place   // the document that is no answer, if any
 }
 
 func newQuery(e encoded, row int) query {
-	q := query{exact: e.exact[row]}
+	squared := 1.0
+	for _, w := range e.exact[row] {
+		squared += regained(w.weight)
+	}
+	q := query{exact: e.exact[row], unit: 1 / math.Sqrt(squared)}
 	if latent := e.latentRow(row); slices.ContainsFunc(latent, func(v float32) bool { return v != 0 }) {
 		wide := make([]float64, len(latent))
-		kernel.Scale(wide, latent, 1)
+		kernel.Scale(wide, latent, q.unit)
 		q.latent, q.wide = latent, similarity.Vector(wide)
 	}
 	return q
@@ -63,24 +69,27 @@ type searcher struct {
 	n     int
 	best  []hit
 	least float64   // the score that a document must reach
-	sums  []float64 // of the exact parts, by row; zero between scans
+	sums  []overlap // by row; zero between scans
 }
+
+// An overlap sums up the exact words that a document shares with the query.
+type overlap struct{ product, regained float64 }
 
 type hit struct {
 	segment, row int
 	score        float64
 }
 
-// scan scores every document that shares an exact word with the query. Those words
-// can only add to a score, so of the others it needs the best by the latent part.
+// scan scores every document that shares an exact word with the query. The others
+// have only the latent part to go by, so a search among those finds their best.
 func (r *searcher) scan(ctx context.Context, number int) error {
 	s := r.segments[number]
 	allowed := func(row int) bool { return r.has(s, row) && r.self != place{s, row} }
-	offer := func(row int, score float64) {
+	offer := func(row int, o overlap) {
 		if r.latent != nil {
-			score += float64(kernel.For[float32]().Dot(r.latent, s.latentRow(row)))
+			o.product += float64(kernel.For[float32]().Dot(r.latent, s.latentRow(row)))
 		}
-		if score >= r.least {
+		if score := o.product * r.unit / math.Sqrt(1+o.regained); score >= r.least {
 			if r.best = append(r.best, hit{number, row, score}); len(r.best)/2 > r.n {
 				r.trim()
 			}
@@ -95,17 +104,17 @@ func (r *searcher) scan(ctx context.Context, number int) error {
 	if r.latent != nil {
 		near, err := s.dense.Neighbors(ctx, r.wide, similarity.Options{
 			K: r.n, Threshold: new(r.least - leastScore/2),
-			Keep: func(row int) bool { return allowed(row) && (sharing == nil || r.sums[row] == 0) },
+			Keep: func(row int) bool { return allowed(row) && (sharing == nil || r.sums[row].product == 0) },
 		})
 		if err != nil {
 			return err
 		}
 		for _, found := range near {
-			offer(found.Row, 0)
+			offer(found.Row, overlap{})
 		}
 	}
 	for _, row := range sharing {
-		r.sums[row] = 0
+		r.sums[row] = overlap{}
 	}
 	if len(r.best) >= r.n && len(r.best) <= segmentRows { // a higher bar speeds up the next segment
 		r.trim()
@@ -118,13 +127,17 @@ func (r *searcher) sumExact(s *segment) (rows []int) {
 	for _, w := range r.exact {
 		for _, p := range s.postings[w.word] {
 			if len(r.sums) < len(s.ids) {
-				r.sums = make([]float64, len(s.ids))
+				r.sums = make([]overlap, len(s.ids))
 			}
-			term := w.weight * float64(p.weight)
-			if r.sums[p.row] == 0 && term > 0 {
+			sum, weight := &r.sums[p.row], float64(p.weight)
+			term := w.weight * weight
+			if term == 0 {
+				continue
+			}
+			if sum.product == 0 {
 				rows = append(rows, int(p.row))
 			}
-			r.sums[p.row] += term
+			*sum = overlap{sum.product + term, sum.regained + regained(weight)}
 		}
 	}
 	return rows
