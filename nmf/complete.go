@@ -68,101 +68,78 @@ func (c *complete) solve(ctx context.Context, job halfStep, gram dense) (float64
 	return squaredError, err
 }
 
-// A system is the normal equations, each solved for its own unknown:
-// x[k] = (b[k] − l1[k])·inverse[k] + Σ coupling[k][l]·x[l].
-type system struct {
-	coupling    dense
-	l1, inverse []float32
-}
-
-func newSystem(gram dense, job halfStep) system {
+// newSystem returns the normal equations as [kernel.Sweep] takes them, each solved for its own unknown.
+func newSystem(gram dense, job halfStep) dense {
 	rank := gram.Cols
-	s := system{linalg.NewDense[float32](rank, rank), make([]float32, rank), make([]float32, rank)}
+	system := linalg.NewDense[float32](rank, rank+2)
 	for k := range rank {
-		row, pivot := s.coupling.Row(k), float64(gram.Row(k)[k])+job.l2[k]
+		row, pivot := system.Row(k), float64(gram.Row(k)[k])+job.l2[k]
 		if pivot > negligible {
-			kernel.Scale(row, gram.Row(k), -1/pivot)
-			row[k], s.l1[k], s.inverse[k] = 0, float32(job.l1[k]), float32(1/pivot)
+			kernel.Scale(row[2:], gram.Row(k), -1/pivot)
+			row[0], row[1], row[2+k] = float32(-job.l1[k]/pivot), float32(1/pivot), 0
 		} else if job.l1[k] == 0 {
-			row[k] = 1 // stays as it is, so that the other factor can take the component up again
+			row[2+k] = 1 // stays as it is, so that the other factor can take the component up again
 		}
 	}
-	return s
+	return system
 }
 
 // A tile holds a few rows as columns, so that a vector register spans as many problems.
 type tile struct {
-	x, b, row []float32
-	moved     [lanes]float32
+	x, b  []float32
+	rows  dense // the result
+	moved [lanes]float32
 }
 
 // improve sweeps the rows of x, whose right-hand sides are in b, and returns ⟨b, x⟩.
-func (t *tile) improve(ctx context.Context, s system, x, b dense, sweeps int) (overlap float64, err error) {
+func (t *tile) improve(ctx context.Context, system, x, b dense, sweeps int) (overlap float64, err error) {
 	rank := x.Cols
 	if t.x == nil {
 		room := linalg.NewDense[float32](3, rank*lanes)
-		t.x, t.b, t.row = room.Row(0), room.Row(1), room.Row(2)[:rank]
+		t.x, t.b, t.rows = room.Row(0), room.Row(1), linalg.Wrap(lanes, rank, room.Row(2))
 	}
 	if sweeps == untilSolved || x.Rows < lanes {
 		clear(t.x)
 		clear(t.b)
 	}
-	for i := range x.Rows {
-		l1, inverse, to := s.l1[:rank], s.inverse[:rank], t.b[i:]
-		for k, v := range b.Row(i)[:rank] {
-			to[k*lanes] = (v - l1[k]) * inverse[k]
-		}
-	}
+	kernel.Transpose(t.b, lanes, b.Data, b.Stride, b.Rows, rank)
 	if sweeps == untilSolved {
-		return t.solve(ctx, s, x, b)
-	}
-	for i := range x.Rows {
-		to := t.x[i:]
-		for k, v := range x.Row(i) {
-			to[k*lanes] = v
+		err = t.solve(ctx, system, x.Rows)
+	} else {
+		kernel.Transpose(t.x, lanes, x.Data, x.Stride, x.Rows, rank)
+		for range sweeps {
+			kernel.Sweep(t.x, t.b, system.Data, t.moved[:], rank)
 		}
-	}
-	for range sweeps {
-		kernel.Sweep(t.x, t.b, s.coupling.Data, t.moved[:], rank)
+		kernel.Transpose(t.rows.Data, rank, t.x, lanes, rank, x.Rows)
 	}
 	for i := range x.Rows {
-		overlap += t.store(i, x, b)
+		overlap += float64(kernel.For[float32]().Dot(t.rows.Row(i), b.Row(i)))
+		copy(x.Row(i), t.rows.Row(i))
 	}
-	return overlap, nil
+	return overlap, err
 }
 
 // solve takes each row out as soon as it has settled, so its result does not depend on the others.
-func (t *tile) solve(ctx context.Context, s system, x, b dense) (overlap float64, err error) {
+func (t *tile) solve(ctx context.Context, system dense, rows int) error {
 	var first [lanes]float32
 	var done [lanes]bool
-	for sweep, left := 0, x.Rows; left > 0; sweep++ {
+	for sweep, left := 0, rows; left > 0; sweep++ {
 		if err := checkSweep(ctx, sweep); err != nil {
-			return 0, err
+			return err
 		}
 		clear(t.moved[:])
-		kernel.Sweep(t.x, t.b, s.coupling.Data, t.moved[:], x.Cols)
+		kernel.Sweep(t.x, t.b, system.Data, t.moved[:], system.Rows)
 		if sweep == 0 {
 			first = t.moved
 		}
-		for i := range x.Rows {
+		for i := range rows {
 			if !done[i] && !(t.moved[i] > settledShare*first[i]) {
 				done[i], left = true, left-1
-				overlap += t.store(i, x, b)
+				kernel.Transpose(t.rows.Row(i), system.Rows, t.x[i:], lanes, system.Rows, 1)
 			}
 		}
 	}
-	return overlap, nil
-}
-
-// store copies problem i to its row of x, and returns its product with that of b.
-func (t *tile) store(i int, x, b dense) float64 {
-	row, from := t.row, t.x[i:]
-	for k := range row {
-		row[k] = from[k*lanes]
-	}
-	overlap := kernel.For[float32]().Dot(row, b.Row(i))
-	copy(x.Row(i), row)
-	return float64(overlap)
+	return nil
 }
 
 // checkSweep says why a row that is being projected should get no further sweep.

@@ -8,6 +8,7 @@ import (
 	"math"
 
 	"github.com/semspace/semspace/dsm"
+	"github.com/semspace/semspace/internal/kernel"
 	"github.com/semspace/semspace/internal/krylov"
 	"github.com/semspace/semspace/internal/linalg"
 )
@@ -179,11 +180,7 @@ func newIterate(rows, cols int, least float32) *iterate {
 // advance keeps the trial, and moves it on by a share of its last step.
 func (x *iterate) advance(ctx context.Context, momentum float32) error {
 	return linalg.EachRowRange(ctx, x.kept, func(lo, hi int) {
-		kept, least := x.kept.RowRange(lo, hi).Data, x.least
-		trial := x.trial.RowRange(lo, hi).Data[:len(kept)]
-		for i, v := range trial {
-			kept[i], trial[i] = v, max(least*v, v+momentum*(v-kept[i]))
-		}
+		kernel.Extrapolate(x.kept.RowRange(lo, hi).Data, x.trial.RowRange(lo, hi).Data, momentum, x.least)
 	})
 }
 

@@ -15,12 +15,14 @@ type factorSet struct {
 	rescale func(x, sum, scale []float32, floor float32) float32
 	sweep   func(x, b, g, moved []float32, n int)
 
+	extrapolate func(x, y []float32, momentum, least float32)
+	transpose   func(dst []float32, dstRow int, src []float32, srcRow, cols int)
 	weightedLog func(x, y []float64) float64
 }
 
 var (
 	// factorizers lists what this processor can run, the fastest first.
-	factorizers = append(acceleratedFactor(), &factorSet{"Go", ratiosGo, spreadGo, rescaleGo, sweepGo, weightedLogGo})
+	factorizers = append(acceleratedFactor(), &factorSet{"Go", ratiosGo, spreadGo, rescaleGo, sweepGo, extrapolateGo, transposeGo, weightedLogGo})
 	factorizer  = factorizers[0]
 )
 
@@ -60,15 +62,51 @@ func Rescale(x, sum, scale []float32, floor float32) float32 {
 const SweepLanes = 64
 
 // Sweep is one round of coordinate descent on SweepLanes problems that have n
-// unknowns each, and share the n × n matrix g. The matrices x and b have a column
-// for each problem. For each k in turn, it sets x[k] = max(0, b[k] + Σ g[k][l]·x[l]),
+// unknowns each, and share the n × (n+2) matrix g. The matrices x and b have a
+// column for each problem. For each k in turn, it sets
+//
+//	x[k] = max(0, g[k][0] + g[k][1]·b[k] + Σ g[k][2+l]·x[l])
+//
 // and adds the square of the change to the problem's element of moved.
 func Sweep(x, b, g, moved []float32, n int) {
 	need(x, n*SweepLanes)
 	need(b, n*SweepLanes)
-	need(g, n*n)
+	need(g, n*(n+2))
 	need(moved, SweepLanes)
 	factorizer.sweep(x, b, g, moved, n)
+}
+
+// Extrapolate copies y to x, and moves y on by momentum times its step from x,
+// but to no less than the share least of what it was.
+func Extrapolate(x, y []float32, momentum, least float32) {
+	n := wholeLines(x, y)
+	factorizer.extrapolate(x[:n], y, momentum, least)
+	extrapolateGo(x[n:], y[n:], momentum, least)
+}
+
+// Transpose copies the rows × cols matrix src to dst, transposed. The rows of the
+// two lie srcRow and dstRow elements apart.
+func Transpose(dst []float32, dstRow int, src []float32, srcRow, rows, cols int) {
+	factorizer.transposeAll(dst, dstRow, src, srcRow, rows, cols)
+}
+
+func (s *factorSet) transposeAll(dst []float32, dstRow int, src []float32, srcRow, rows, cols int) {
+	if rows == 0 || cols == 0 {
+		return
+	}
+	need(dst, (cols-1)*dstRow+rows)
+	need(src, (rows-1)*srcRow+cols)
+	for i := range rows {
+		done := 0
+		if i < rows&^7 {
+			if done = cols &^ 3; i%8 == 0 {
+				s.transpose(dst[i:], dstRow, src[i*srcRow:], srcRow, done)
+			}
+		}
+		for j := done; j < cols; j++ {
+			dst[j*dstRow+i] = src[i*srcRow+j]
+		}
+	}
 }
 
 // WeightedLog returns Σ x·ln y over the length of x, for y ≥ 0. The logarithm of
@@ -109,8 +147,10 @@ func rescaleGo(x, sum, scale []float32, floor float32) (peak float32) {
 func sweepGo(x, b, g, moved []float32, n int) {
 	for k := range n {
 		for lane := 0; lane < SweepLanes; lane += 8 {
-			sums := [8]float32(b[k*SweepLanes+lane:])
-			for l, weight := range g[k*n:][:n] {
+			g := g[k*(n+2):][:n+2]
+			sums := [8]float32{g[0], g[0], g[0], g[0], g[0], g[0], g[0], g[0]}
+			addScaled(&sums, g[1], (*[8]float32)(b[k*SweepLanes+lane:]))
+			for l, weight := range g[2:] {
 				addScaled(&sums, weight, (*[8]float32)(x[l*SweepLanes+lane:]))
 			}
 			for i, sum := range sums {
@@ -119,6 +159,20 @@ func sweepGo(x, b, g, moved []float32, n int) {
 				*at = max(0, sum)
 				moved[lane+i] += change * change
 			}
+		}
+	}
+}
+
+func extrapolateGo(x, y []float32, momentum, least float32) {
+	for i, v := range y[:len(x)] {
+		x[i], y[i] = v, max(least*v, v+momentum*(v-x[i]))
+	}
+}
+
+func transposeGo(dst []float32, dstRow int, src []float32, srcRow, cols int) {
+	for i := range 8 {
+		for j, v := range src[i*srcRow:][:cols] {
+			dst[j*dstRow+i] = v
 		}
 	}
 }

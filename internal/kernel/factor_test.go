@@ -60,10 +60,37 @@ func TestRescale(t *testing.T) {
 func TestSweep(t *testing.T) {
 	factorsAgree(t, func(s *factorSet, tr trial) []float32 {
 		n := 1 + tr.rng.IntN(20)
-		x, b, g, moved := fractions(tr, n*SweepLanes), fractions(tr, n*SweepLanes), fractions(tr, n*n), fractions(tr, SweepLanes)
-		scaleGo(g, g, -2/float64(n))
+		x, b, g, moved := fractions(tr, n*SweepLanes), fractions(tr, n*SweepLanes), fractions(tr, n*(n+2)), fractions(tr, SweepLanes)
+		for k := range n {
+			coupling := g[k*(n+2)+2:][:n]
+			scaleGo(coupling, coupling, -2/float64(n))
+		}
 		s.sweep(x, b, g, moved, n)
 		return slices.Concat(x, moved)
+	})
+}
+
+func TestExtrapolate(t *testing.T) {
+	factorsAgree(t, func(s *factorSet, tr trial) []float32 {
+		n := 16 * tr.rng.IntN(12)
+		x, y := fractions(tr, n), fractions(tr, n)
+		s.extrapolate(x, y, 0.9, 0.25)
+		return slices.Concat(x, y)
+	})
+}
+
+func TestTranspose(t *testing.T) {
+	factorsAgree(t, func(s *factorSet, tr trial) []float32 {
+		rows, cols := 1+tr.rng.IntN(30), 1+tr.rng.IntN(30)
+		dstRow, srcRow := rows+tr.rng.IntN(3), cols+tr.rng.IntN(3)
+		dst, src := fractions(tr, (cols-1)*dstRow+rows), fractions(tr, (rows-1)*srcRow+cols)
+		s.transposeAll(dst, dstRow, src, srcRow, rows, cols)
+		for cell := range rows * cols {
+			if i, j := cell/cols, cell%cols; dst[j*dstRow+i] != src[i*srcRow+j] {
+				t.Fatalf("%s: cell (%d, %d) of %d × %d is wrong", s.name, i, j, rows, cols)
+			}
+		}
+		return dst
 	})
 }
 

@@ -146,6 +146,12 @@ func rescaleF32AVX2(x []float32, sum []float32, scale []float32, floor float32) 
 func sweepF32AVX2(x []float32, b []float32, g []float32, moved []float32, n int)
 
 //go:noescape
+func extrapolateF32AVX2(x []float32, y []float32, momentum float32, least float32)
+
+//go:noescape
+func transposeF32AVX2(dst []float32, dstRow int, src []float32, srcRow int, cols int)
+
+//go:noescape
 func weightedLogF64AVX2(x []float64, y []float64) float64
 
 //go:noescape
@@ -309,6 +315,9 @@ func rescaleF32AVX512(x []float32, sum []float32, scale []float32, floor float32
 
 //go:noescape
 func sweepF32AVX512(x []float32, b []float32, g []float32, moved []float32, n int)
+
+//go:noescape
+func extrapolateF32AVX512(x []float32, y []float32, momentum float32, least float32)
 
 //go:noescape
 func weightedLogF64AVX512(x []float64, y []float64) float64

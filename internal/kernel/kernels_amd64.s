@@ -5938,18 +5938,28 @@ TEXT ·sweepF32AVX2(SB), NOSPLIT, $0-104
 	JL     unknowns_done
 
 unknowns:
-	VMOVUPS (CX), Y0
-	VMOVUPS 32(CX), Y1
-	VMOVUPS 64(CX), Y2
-	VMOVUPS 96(CX), Y3
-	VMOVUPS 128(CX), Y4
-	VMOVUPS 160(CX), Y5
-	VMOVUPS 192(CX), Y6
-	VMOVUPS 224(CX), Y7
-	MOVQ    AX, R9
-	MOVQ    SI, R10
-	SUBQ    $0x00000004, R10
-	JL      terms_done
+	VBROADCASTSS 4(DX), Y8
+	VBROADCASTSS (DX), Y0
+	VFMADD231PS  (CX), Y8, Y0
+	VBROADCASTSS (DX), Y1
+	VFMADD231PS  32(CX), Y8, Y1
+	VBROADCASTSS (DX), Y2
+	VFMADD231PS  64(CX), Y8, Y2
+	VBROADCASTSS (DX), Y3
+	VFMADD231PS  96(CX), Y8, Y3
+	VBROADCASTSS (DX), Y4
+	VFMADD231PS  128(CX), Y8, Y4
+	VBROADCASTSS (DX), Y5
+	VFMADD231PS  160(CX), Y8, Y5
+	VBROADCASTSS (DX), Y6
+	VFMADD231PS  192(CX), Y8, Y6
+	VBROADCASTSS (DX), Y7
+	VFMADD231PS  224(CX), Y8, Y7
+	ADDQ         $+8, DX
+	MOVQ         AX, R9
+	MOVQ         SI, R10
+	SUBQ         $0x00000004, R10
+	JL           terms_done
 
 terms:
 	VBROADCASTSS (DX), Y8
@@ -6070,6 +6080,139 @@ terms_rest_done:
 
 unknowns_done:
 	ADDQ $0x00000001, R8
+	VZEROUPPER
+	RET
+
+// func extrapolateF32AVX2(x []float32, y []float32, momentum float32, least float32)
+// Requires: AVX, AVX2, FMA3, SSE
+TEXT ·extrapolateF32AVX2(SB), NOSPLIT, $0-56
+	MOVSS        momentum+48(FP), X0
+	VBROADCASTSS X0, Y0
+	MOVSS        least+52(FP), X1
+	VBROADCASTSS X1, Y1
+	MOVQ         x_base+0(FP), AX
+	MOVQ         y_base+24(FP), CX
+	MOVQ         x_len+8(FP), DX
+	SUBQ         $0x00000020, DX
+	JL           many_done
+
+many:
+	VMOVUPS     (CX), Y2
+	VSUBPS      (AX), Y2, Y3
+	VMOVUPS     Y2, (AX)
+	VFMADD213PS Y2, Y0, Y3
+	VMULPS      Y1, Y2, Y2
+	VMAXPS      Y3, Y2, Y2
+	VMOVUPS     Y2, (CX)
+	VMOVUPS     32(CX), Y2
+	VSUBPS      32(AX), Y2, Y3
+	VMOVUPS     Y2, 32(AX)
+	VFMADD213PS Y2, Y0, Y3
+	VMULPS      Y1, Y2, Y2
+	VMAXPS      Y3, Y2, Y2
+	VMOVUPS     Y2, 32(CX)
+	VMOVUPS     64(CX), Y2
+	VSUBPS      64(AX), Y2, Y3
+	VMOVUPS     Y2, 64(AX)
+	VFMADD213PS Y2, Y0, Y3
+	VMULPS      Y1, Y2, Y2
+	VMAXPS      Y3, Y2, Y2
+	VMOVUPS     Y2, 64(CX)
+	VMOVUPS     96(CX), Y2
+	VSUBPS      96(AX), Y2, Y3
+	VMOVUPS     Y2, 96(AX)
+	VFMADD213PS Y2, Y0, Y3
+	VMULPS      Y1, Y2, Y2
+	VMAXPS      Y3, Y2, Y2
+	VMOVUPS     Y2, 96(CX)
+	ADDQ        $+128, AX
+	ADDQ        $+128, CX
+	SUBQ        $0x00000020, DX
+	JGE         many
+
+many_done:
+	ADDQ $0x00000020, DX
+	SUBQ $0x00000010, DX
+	JL   line_done
+
+line:
+	VMOVUPS     (CX), Y2
+	VSUBPS      (AX), Y2, Y3
+	VMOVUPS     Y2, (AX)
+	VFMADD213PS Y2, Y0, Y3
+	VMULPS      Y1, Y2, Y2
+	VMAXPS      Y3, Y2, Y2
+	VMOVUPS     Y2, (CX)
+	VMOVUPS     32(CX), Y2
+	VSUBPS      32(AX), Y2, Y3
+	VMOVUPS     Y2, 32(AX)
+	VFMADD213PS Y2, Y0, Y3
+	VMULPS      Y1, Y2, Y2
+	VMAXPS      Y3, Y2, Y2
+	VMOVUPS     Y2, 32(CX)
+	ADDQ        $+64, AX
+	ADDQ        $+64, CX
+	SUBQ        $0x00000010, DX
+	JGE         line
+
+line_done:
+	ADDQ $0x00000010, DX
+	VZEROUPPER
+	RET
+
+// func transposeF32AVX2(dst []float32, dstRow int, src []float32, srcRow int, cols int)
+// Requires: AVX
+TEXT ·transposeF32AVX2(SB), NOSPLIT, $0-72
+	MOVQ dst_base+0(FP), AX
+	MOVQ dstRow+24(FP), CX
+	SHLQ $0x02, CX
+	MOVQ src_base+32(FP), DX
+	MOVQ srcRow+56(FP), BX
+	SHLQ $0x02, BX
+	MOVQ cols+64(FP), SI
+	SUBQ $0x00000004, SI
+	JL   quarters_done
+
+quarters:
+	MOVQ        DX, DI
+	VMOVUPS     (DI), X0
+	ADDQ        BX, DI
+	VMOVUPS     (DI), X1
+	ADDQ        BX, DI
+	VMOVUPS     (DI), X2
+	ADDQ        BX, DI
+	VMOVUPS     (DI), X3
+	ADDQ        BX, DI
+	VINSERTF128 $0x01, (DI), Y0, Y0
+	ADDQ        BX, DI
+	VINSERTF128 $0x01, (DI), Y1, Y1
+	ADDQ        BX, DI
+	VINSERTF128 $0x01, (DI), Y2, Y2
+	ADDQ        BX, DI
+	VINSERTF128 $0x01, (DI), Y3, Y3
+	ADDQ        BX, DI
+	VUNPCKLPS   Y1, Y0, Y4
+	VUNPCKHPS   Y1, Y0, Y6
+	VUNPCKLPS   Y3, Y2, Y5
+	VUNPCKHPS   Y3, Y2, Y7
+	VUNPCKLPD   Y5, Y4, Y0
+	VMOVUPS     Y0, (AX)
+	ADDQ        CX, AX
+	VUNPCKHPD   Y5, Y4, Y1
+	VMOVUPS     Y1, (AX)
+	ADDQ        CX, AX
+	VUNPCKLPD   Y7, Y6, Y2
+	VMOVUPS     Y2, (AX)
+	ADDQ        CX, AX
+	VUNPCKHPD   Y7, Y6, Y3
+	VMOVUPS     Y3, (AX)
+	ADDQ        CX, AX
+	ADDQ        $+16, DX
+	SUBQ        $0x00000004, SI
+	JGE         quarters
+
+quarters_done:
+	ADDQ $0x00000004, SI
 	VZEROUPPER
 	RET
 
@@ -13079,18 +13222,24 @@ TEXT ·sweepF32AVX512(SB), NOSPLIT, $0-104
 	JL     unknowns_done
 
 unknowns:
-	VMOVUPS (CX), Z0
-	VMOVUPS 64(CX), Z1
-	VMOVUPS 128(CX), Z2
-	VMOVUPS 192(CX), Z3
-	VXORPS  Z4, Z4, Z4
-	VXORPS  Z5, Z5, Z5
-	VXORPS  Z6, Z6, Z6
-	VXORPS  Z7, Z7, Z7
-	MOVQ    AX, R9
-	MOVQ    SI, R10
-	SUBQ    $0x00000004, R10
-	JL      terms_done
+	VBROADCASTSS 4(DX), Z8
+	VBROADCASTSS (DX), Z0
+	VFMADD231PS  (CX), Z8, Z0
+	VBROADCASTSS (DX), Z1
+	VFMADD231PS  64(CX), Z8, Z1
+	VBROADCASTSS (DX), Z2
+	VFMADD231PS  128(CX), Z8, Z2
+	VBROADCASTSS (DX), Z3
+	VFMADD231PS  192(CX), Z8, Z3
+	ADDQ         $+8, DX
+	VXORPS       Z4, Z4, Z4
+	VXORPS       Z5, Z5, Z5
+	VXORPS       Z6, Z6, Z6
+	VXORPS       Z7, Z7, Z7
+	MOVQ         AX, R9
+	MOVQ         SI, R10
+	SUBQ         $0x00000004, R10
+	JL           terms_done
 
 terms:
 	VBROADCASTSS (DX), Z8
@@ -13171,6 +13320,76 @@ terms_rest_done:
 
 unknowns_done:
 	ADDQ $0x00000001, R8
+	VZEROUPPER
+	RET
+
+// func extrapolateF32AVX512(x []float32, y []float32, momentum float32, least float32)
+// Requires: AVX, AVX512F, SSE
+TEXT ·extrapolateF32AVX512(SB), NOSPLIT, $0-56
+	MOVSS        momentum+48(FP), X0
+	VBROADCASTSS X0, Z0
+	MOVSS        least+52(FP), X1
+	VBROADCASTSS X1, Z1
+	MOVQ         x_base+0(FP), AX
+	MOVQ         y_base+24(FP), CX
+	MOVQ         x_len+8(FP), DX
+	SUBQ         $0x00000040, DX
+	JL           many_done
+
+many:
+	VMOVUPS     (CX), Z2
+	VSUBPS      (AX), Z2, Z3
+	VMOVUPS     Z2, (AX)
+	VFMADD213PS Z2, Z0, Z3
+	VMULPS      Z1, Z2, Z2
+	VMAXPS      Z3, Z2, Z2
+	VMOVUPS     Z2, (CX)
+	VMOVUPS     64(CX), Z2
+	VSUBPS      64(AX), Z2, Z3
+	VMOVUPS     Z2, 64(AX)
+	VFMADD213PS Z2, Z0, Z3
+	VMULPS      Z1, Z2, Z2
+	VMAXPS      Z3, Z2, Z2
+	VMOVUPS     Z2, 64(CX)
+	VMOVUPS     128(CX), Z2
+	VSUBPS      128(AX), Z2, Z3
+	VMOVUPS     Z2, 128(AX)
+	VFMADD213PS Z2, Z0, Z3
+	VMULPS      Z1, Z2, Z2
+	VMAXPS      Z3, Z2, Z2
+	VMOVUPS     Z2, 128(CX)
+	VMOVUPS     192(CX), Z2
+	VSUBPS      192(AX), Z2, Z3
+	VMOVUPS     Z2, 192(AX)
+	VFMADD213PS Z2, Z0, Z3
+	VMULPS      Z1, Z2, Z2
+	VMAXPS      Z3, Z2, Z2
+	VMOVUPS     Z2, 192(CX)
+	ADDQ        $+256, AX
+	ADDQ        $+256, CX
+	SUBQ        $0x00000040, DX
+	JGE         many
+
+many_done:
+	ADDQ $0x00000040, DX
+	SUBQ $0x00000010, DX
+	JL   line_done
+
+line:
+	VMOVUPS     (CX), Z2
+	VSUBPS      (AX), Z2, Z3
+	VMOVUPS     Z2, (AX)
+	VFMADD213PS Z2, Z0, Z3
+	VMULPS      Z1, Z2, Z2
+	VMAXPS      Z3, Z2, Z2
+	VMOVUPS     Z2, (CX)
+	ADDQ        $+64, AX
+	ADDQ        $+64, CX
+	SUBQ        $0x00000010, DX
+	JGE         line
+
+line_done:
+	ADDQ $0x00000010, DX
 	VZEROUPPER
 	RET
 

@@ -15,6 +15,10 @@ func (set instructionSet) factor() {
 	t.spread()
 	t.rescale()
 	t.sweep()
+	t.extrapolate()
+	if set == avx2 {
+		t.transpose()
+	}
 	target{set, 8}.weightedLog()
 }
 
@@ -203,8 +207,7 @@ func (t target) rescale() {
 	finish()
 }
 
-// sweep emits x[k] = max(0, b[k] + Σ g[k][l]·x[l]) for each k in turn, on rows
-// of four lines, and adds the squares of the changes to moved.
+// sweep emits the kernel behind Sweep, on rows of four lines.
 func (t target) sweep() {
 	const row, chains = 4 * line, 8
 	r := t.function("sweep", "func(x, b, g, moved []T, n int)")
@@ -214,7 +217,12 @@ func (t target) sweep() {
 	x, b, g, moved, n := base("x"), base("b"), base("g"), base("moved"), integer("n")
 	out := copyOf(x)
 	repeat("unknowns", copyOf(n), 1, func() {
-		t.load(at(b), sums[0])
+		t.broadcast(at(g).Offset(t.size), v)
+		for i, sum := range sums[0] {
+			t.broadcast(at(g), sum)
+			t.mulAdd(t.vector(at(b), i), v, sum)
+		}
+		advance(2*t.size, g)
 		t.zero(sums[1:]...)
 		from := copyOf(x)
 		unrolled("terms", copyOf(n), 4, func(rounds int) {
@@ -239,6 +247,54 @@ func (t target) sweep() {
 			t.move(v, t.vector(at(moved), i))
 		}
 		advance(row, out, b)
+	})
+	finish()
+}
+
+// extrapolate emits x, y = y, max(least·y, y + momentum·(y − x)).
+func (t target) extrapolate() {
+	r := t.function("extrapolate", "func(x, y []T, momentum, least T)")
+	momentum, least, v, step := r.one(), r.one(), r.one(), r.one()
+	t.scalar("momentum", momentum)
+	t.scalar("least", least)
+	t.eachVector(func(_ int, x, y operand.Mem) {
+		t.move(y, v)
+		asm.VSUBPS(x, v, step)
+		t.move(v, x)
+		asm.VFMADD213PS(v, momentum, step)
+		t.mul(least, v, v)
+		asm.VMAXPS(step, v, v)
+		t.move(v, y)
+	})
+	finish()
+}
+
+// transpose emits the transposition of eight rows, four columns at a time.
+// Loads and stores bound it, so one kernel serves AVX-512 too.
+func (t target) transpose() {
+	r := t.function("transpose", "func(dst []T, dstRow int, src []T, srcRow, cols int)")
+	in, mixed := r.take(4), r.take(4)
+	dst, dstRow, src, srcRow := base("dst"), t.bytes("dstRow"), base("src"), t.bytes("srcRow")
+	repeat("quarters", integer("cols"), 4, func() {
+		from := copyOf(src)
+		for i := range 8 {
+			if i < 4 {
+				t.move(at(from), in[i].AsX())
+			} else {
+				asm.VINSERTF128(operand.U8(1), at(from), in[i-4], in[i-4])
+			}
+			asm.ADDQ(srcRow, from)
+		}
+		for i := 0; i < 4; i += 2 {
+			asm.VUNPCKLPS(in[i+1], in[i], mixed[i/2])
+			asm.VUNPCKHPS(in[i+1], in[i], mixed[2+i/2])
+		}
+		for i, v := range in {
+			[]func(...operand.Op){asm.VUNPCKLPD, asm.VUNPCKHPD}[i%2](mixed[i|1], mixed[i&^1], v)
+			t.move(v, at(dst))
+			asm.ADDQ(dstRow, dst)
+		}
+		advance(4*t.size, src)
 	})
 	finish()
 }
