@@ -1,7 +1,8 @@
 // Package weighting turns counts into weights, and rescales or selects the
 // columns of any vectors.
 //
-//   - [PPMI] and [Association] score how far a count is above chance.
+//   - [PPMI] and [Association] score how far a count is above chance, and
+//     [Downweight] curbs frequent words before that.
 //   - [TFIDF], [SMART], [LogEntropy] and [BM25] weight the terms of documents.
 //   - [Transform] reshapes every value, [Scale] rescales columns, and
 //     [Normalize] rescales rows.
