@@ -19,6 +19,7 @@ type complete struct {
 	in         *input
 	transposed bool
 	product    dense
+	gram       gramRoom
 	tiles      []tile // one for each worker
 }
 
@@ -30,7 +31,7 @@ func (c *complete) improve(ctx context.Context, job halfStep) (float64, error) {
 	if err := c.in.op.Apply(ctx, products); err != nil {
 		return 0, err
 	}
-	gram, err := linalg.Symmetric(ctx, job.other, job.other)
+	gram, err := c.gram.of(ctx, job.other)
 	if err != nil {
 		return 0, err
 	}
@@ -60,7 +61,7 @@ func (c *complete) solve(ctx context.Context, job halfStep, gram dense) (float64
 		return 0, err
 	}
 	// ‖A − X·Fᵀ‖² = ‖A‖² − 2·⟨A·F, X⟩ + ⟨XᵀX, FᵀF⟩
-	own, err := linalg.Symmetric(ctx, job.x, job.x)
+	own, err := c.gram.of(ctx, job.x)
 	squaredError := c.in.square - 2*floats.Sum(overlaps)
 	for i, v := range own.Data {
 		squaredError += float64(v) * float64(gram.Data[i])

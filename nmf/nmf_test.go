@@ -54,7 +54,7 @@ func TestRecoversPlantedFactors(t *testing.T) {
 
 func TestLossIsThatOfTheFactors(t *testing.T) {
 	a := noisyCounts(130, 70, 5)
-	for _, rank := range []int{1, 5, 16, 35} {
+	for _, rank := range []int{1, 5, 16, 35, 66} {
 		f := must(nmf.Frobenius{Rank: rank}.Fit(t.Context(), a))
 		near(t, "the relative error", f.Loss(), relativeError(a, estimate(f)), 1e-5)
 		near(t, "the last relative error", slices.Min(f.Losses()), f.Loss(), 1e-3)

@@ -25,17 +25,22 @@ type basis struct {
 }
 
 func newBasis(as method, components *dsm.Space) *basis {
-	b := &basis{h: denseOf(components).T()}
+	h := denseOf(components)
+	width := h.Rows
+	if as == divergence || as == mixture {
+		width = padded(h.Rows)
+	}
+	b := &basis{h: linalg.NewDense[float32](h.Cols, width)}
+	for j := 0; j < h.Cols; j += lanes {
+		kernel.Transpose(b.h.Data[j*width:], width, h.Data[j:], h.Stride, h.Rows, min(lanes, h.Cols-j))
+	}
 	switch as {
 	case squares:
-		b.gram, _ = linalg.Symmetric(dsm.WithWorkers(context.Background(), 1), b.h, b.h) // only cancellation can fail
+		b.gram, _ = new(gramRoom).of(dsm.WithWorkers(context.Background(), 1), b.h) // only cancellation can fail
 	case divergence, mixture:
-		tight := b.h
-		defer tight.Release()
-		b.h, b.known = linalg.NewDense[float32](tight.Rows, padded(tight.Cols)), make([]bool, tight.Rows)
+		b.known = make([]bool, h.Cols)
 		for j := range b.known {
-			copy(b.h.Row(j), tight.Row(j))
-			b.known[j] = slices.ContainsFunc(tight.Row(j), func(v float32) bool { return v > 0 })
+			b.known[j] = slices.ContainsFunc(b.h.Row(j), func(v float32) bool { return v > 0 })
 		}
 	case maskedSquares:
 	}

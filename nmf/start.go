@@ -16,7 +16,7 @@ import (
 type Init int
 
 const (
-	// Automatic, the default, is what suits the loss: Random for [Frobenius], which
+	// Automatic is the default, and suits the loss: Random for [Frobenius], which
 	// forgets its start within a few iterations, and NNDSVD for the others.
 	Automatic Init = iota
 	// NNDSVD takes the non-negative parts of rough singular vectors (Boutsidis and
