@@ -20,6 +20,7 @@ func rows() []harness.Row {
 		approximateRows(),
 		productRows(),
 		projectionRows(),
+		nmfRows(),
 		searchRows(),
 		countRows(),
 		weightingRows(),
