@@ -202,17 +202,11 @@ func (e *Evaluator) need(least int, c Coverage, items string) error {
 }
 
 // scores compares pairs of known rows.
-func (e *Evaluator) scores(ctx context.Context, pairs [][2]int) (_ []float64, err error) {
+func (e *Evaluator) scores(ctx context.Context, pairs [][2]int) ([]float64, error) {
 	if e.options.Ranking != "" {
 		return e.index.Ranks(ctx, pairs, e.options.Ranking)
 	}
-	scores := make([]float64, len(pairs))
-	for i, p := range pairs {
-		if scores[i], err = e.index.Score(similarity.Row(p[0]), similarity.Row(p[1])); err != nil || ctx.Err() != nil {
-			return nil, cmp.Or(err, ctx.Err())
-		}
-	}
-	return scores, nil
+	return e.index.Pairs(ctx, pairs)
 }
 
 // sign is the factor that makes closer vectors score higher.

@@ -29,8 +29,8 @@ type Index struct {
 	building    chan struct{} // a lock that a context can give up waiting for
 	asked       atomic.Int64  // queries answered without the accelerator
 
-	workers sync.Pool
-	foreign sync.Mutex // a user's At need not be safe for concurrent use
+	workers, lookups sync.Pool
+	foreign          sync.Mutex // a user's At need not be safe for concurrent use
 }
 
 // New returns an index of v, which it shares. That costs one pass over v, to
@@ -88,6 +88,21 @@ func (x *Index) Score(a, b Query) (float64, error) {
 		}
 	}
 	return w.compare(&pair[0].vector, &pair[1].vector), nil
+}
+
+// Pairs returns the score of each pair of rows.
+func (x *Index) Pairs(ctx context.Context, pairs [][2]int) ([]float64, error) {
+	scores := make([]float64, len(pairs))
+	err := parallel.Range(ctx, len(pairs), x.grain(), func(_, lo, hi int) (err error) {
+		for i := lo; i < hi && err == nil; i++ {
+			scores[i], err = x.Score(Row(pairs[i][0]), Row(pairs[i][1]))
+		}
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	return scores, nil
 }
 
 func (x *Index) label(row int) string { return x.vectors.RowLabels().Label(row) }
@@ -181,6 +196,11 @@ func (w *worker) align(x, y *vector) (columns []int32, a, b []float64) {
 
 // compare returns the score of two shaped vectors. Every search ends here.
 func (w *worker) compare(x, y *vector) float64 {
-	_, a, b := w.align(x, y)
+	var a, b []float64
+	if w.byIntersection() {
+		a, b = w.intersect(x, y)
+	} else {
+		_, a, b = w.align(x, y)
+	}
 	return w.exact(a, b, x.size, y.size)
 }

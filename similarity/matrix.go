@@ -82,7 +82,9 @@ func (x *Index) fill(ctx context.Context, scores linalg.Dense[float64], queries 
 	if x.dense != nil && x.byProduct() {
 		group = 264 // not a power of two, at which stride a transposition would thrash the cache
 	}
-	return x.eachBlock(ctx, len(queries), group, func(w *worker, first, last, lo, hi int) error {
+	blocks := x.cut(ctx, len(queries), group)
+	return x.eachSpan(ctx, blocks.tasks(), 1, func(w *worker, task, _ int) error {
+		first, last, lo, hi := blocks.at(task)
 		probes := w.take(last - first)
 		for i := range probes {
 			if err := w.load(&probes[i], queries[first+i]); err != nil {

@@ -54,7 +54,7 @@ func (x *Index) Ranks(ctx context.Context, pairs [][2]int, how Ranking) ([]float
 		p.least = x.signed(w.compare(&p.vector, x.shaped(&w.row, pair[1-from])))
 		return nil
 	}
-	err = x.run(ctx, len(closer), goal{k: x.rows, counting: true}, route, load, func(p *probe, i int) { closer[i] += p.count })
+	err = x.newJob(load, func(p *probe, i int) { closer[i] += p.count }).run(ctx, len(closer), goal{k: x.rows, counting: true}, route)
 	if err != nil {
 		return nil, err
 	}

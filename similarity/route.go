@@ -2,11 +2,8 @@ package similarity
 
 import (
 	"context"
-	"sync"
 
-	"github.com/semspace/semspace/dsm"
 	"github.com/semspace/semspace/internal/kernel"
-	"github.com/semspace/semspace/internal/parallel"
 )
 
 // A route is a way for probes to meet rows. All routes give the same answers.
@@ -107,60 +104,4 @@ func (w *worker) eachRow(ctx context.Context, lo, hi int, visit func(row int, v 
 		visit(row, w.shaped(&w.row, row))
 	}
 	return nil
-}
-
-// eachBlock cuts n queries into groups, and runs body on each with a worker and
-// a span of rows that starts on a panel. Rows are divided only where there are
-// too few groups to keep every worker busy.
-func (x *Index) eachBlock(ctx context.Context, n, group int, body func(w *worker, first, last, lo, hi int) error) error {
-	const leastWork = 1 << 20 // values compared, to pay for waking a goroutine
-	groups, parts := (n+group-1)/group, 1
-	if workers := parallel.Workers(ctx); groups < 4*workers {
-		work := float64(min(n, group)) * float64(x.rows) * float64(x.rowCells())
-		parts = int(min(float64(workers), 1+work/leastWork))
-	}
-	span := (x.rows/parts/kernel.PanelRows + 1) * kernel.PanelRows
-	parts = max(1, (x.rows+span-1)/span)
-	return parallel.For(ctx, groups*parts, func(_, task int) error {
-		w := x.worker()
-		defer w.release()
-		first, lo := task/parts*group, task%parts*span
-		return body(w, first, min(first+group, n), lo, min(lo+span, x.rows))
-	})
-}
-
-// run sends n probes along a route. It passes each to finish, once for every
-// span of rows and in any order, but one at a time.
-func (x *Index) run(ctx context.Context, n int, g goal, r route, load loader, finish func(p *probe, i int)) error {
-	var shared struct {
-		sync.Mutex
-		pairs float64 // of a query and a row, done
-	}
-	return x.eachBlock(ctx, n, r.group, func(w *worker, first, last, lo, hi int) error {
-		probes := w.take(last - first)
-		for i := range probes {
-			p := &probes[i]
-			p.goal = g
-			if err := load(w, p, first+i); err != nil {
-				return err
-			}
-			p.start(&x.rule)
-		}
-		if err := r.scan(ctx, w, probes, lo, hi); err != nil {
-			return err
-		}
-		for i := range probes {
-			w.settle(&probes[i])
-			probes[i].trim()
-		}
-		shared.Lock()
-		defer shared.Unlock()
-		for i := range probes {
-			finish(&probes[i], first+i)
-		}
-		if shared.pairs += float64(len(probes)) * float64(hi-lo); n > r.group && x.rows > 0 {
-			dsm.Report(ctx, dsm.Progress{Stage: "search", Done: int64(shared.pairs / float64(x.rows)), Total: int64(n)})
-		}
-		return nil
-	})
 }

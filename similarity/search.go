@@ -27,11 +27,44 @@ type Options struct {
 
 // Neighbors returns the rows closest to q, the closest first. Earlier rows win ties.
 func (x *Index) Neighbors(ctx context.Context, q Query, o Options) ([]Neighbor, error) {
-	lists, err := x.search(ctx, 1, o, func(w *worker, p *probe, _ int) error { return w.load(p, q) })
+	g, err := x.goal(o)
 	if err != nil {
 		return nil, err
 	}
-	return lists[0], nil
+	r, err := x.route(ctx, 1)
+	if err != nil {
+		return nil, err
+	}
+	l := x.lookup()
+	defer l.release()
+	l.query = q
+	if err := l.run(ctx, 1, g, r); err != nil {
+		return nil, err
+	}
+	return x.named(l.found), nil
+}
+
+// A lookup is the job of a single query. The index keeps them between calls.
+type lookup struct {
+	*job
+	query Query
+	found []Neighbor
+}
+
+func (x *Index) lookup() *lookup {
+	l, ok := x.lookups.Get().(*lookup)
+	if !ok {
+		l = new(lookup)
+		l.job = x.newJob(
+			func(w *worker, p *probe, _ int) error { return w.load(p, l.query) },
+			func(p *probe, _ int) { l.found = x.merge(l.found, p) })
+	}
+	return l
+}
+
+func (l *lookup) release() {
+	l.query, l.found = Query{}, nil
+	l.index.lookups.Put(l)
 }
 
 // Batch returns what [Index.Neighbors] would for each query, many times faster.
@@ -64,9 +97,6 @@ func (x *Index) goal(o Options) (goal, error) {
 	return g, nil
 }
 
-// A loader makes p the probe of query i. It may change the goal of p.
-type loader func(w *worker, p *probe, i int) error
-
 func (x *Index) search(ctx context.Context, n int, o Options, load loader) ([][]Neighbor, error) {
 	return x.collect(ctx, n, o, x.route, load)
 }
@@ -89,20 +119,34 @@ func (x *Index) collect(ctx context.Context, n int, o Options, choose func(conte
 		g.keep = func(row int) bool { return kept[row] }
 	}
 	lists := make([][]Neighbor, n)
-	err = x.run(ctx, n, g, r, load, func(p *probe, i int) {
-		if len(lists[i]) > 0 { // from other rows
-			for _, found := range lists[i] {
-				p.best = append(p.best, scored{found.Row, x.signed(found.Score)})
-			}
-			p.trim()
-		}
-		lists[i] = slices.Grow(lists[i][:0], len(p.best))
-		for _, s := range p.best {
-			lists[i] = append(lists[i], Neighbor{s.row, x.label(s.row), x.signed(s.closeness)})
-		}
-	})
-	if err != nil {
+	if err := x.newJob(load, func(p *probe, i int) { lists[i] = x.merge(lists[i], p) }).run(ctx, n, g, r); err != nil {
 		return nil, err
 	}
+	for _, list := range lists {
+		x.named(list)
+	}
 	return lists, nil
+}
+
+// merge returns the best of the rows that p has found and of a list from other rows, in place of that list.
+func (x *Index) merge(list []Neighbor, p *probe) []Neighbor {
+	if len(list) > 0 {
+		for _, found := range list {
+			p.best = append(p.best, scored{found.Row, x.signed(found.Score)})
+		}
+		p.trim()
+	}
+	list = slices.Grow(list[:0], len(p.best))
+	for _, s := range p.best {
+		list = append(list, Neighbor{Row: s.row, Score: x.signed(s.closeness)})
+	}
+	return list
+}
+
+// named sets the labels in a list, and returns it.
+func (x *Index) named(list []Neighbor) []Neighbor {
+	for i := range list {
+		list[i].Label = x.label(list[i].Row)
+	}
+	return list
 }

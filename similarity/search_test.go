@@ -212,6 +212,19 @@ func TestMemoryFollowsCellsNotWidth(t *testing.T) {
 	}
 }
 
+func TestAQueryAllocatesOnlyItsAnswer(t *testing.T) {
+	ctx := dsm.WithWorkers(t.Context(), 1)
+	for _, v := range layouts(t, awkwardRows(rand.New(rand.NewPCG(1, 1)), 90, 20, true)) {
+		x, fewest := must(New(ctx, v, Cosine)), math.Inf(1)
+		for range 50 { // a pool may drop its contents at any time
+			fewest = min(fewest, testing.AllocsPerRun(1, func() { must(x.Neighbors(ctx, Row(7), Options{})) }))
+		}
+		if fewest > 1 {
+			t.Errorf("a query of %T allocates %v times", v, fewest)
+		}
+	}
+}
+
 func TestEmptyShapes(t *testing.T) {
 	for _, shape := range [][2]int{{0, 3}, {3, 0}, {1, 1}} {
 		rows, cols := shape[0], shape[1]

@@ -2,6 +2,7 @@ package similarity
 
 import (
 	"context"
+	"math"
 	"slices"
 
 	"github.com/semspace/semspace/internal/csr"
@@ -107,12 +108,44 @@ func (w *worker) addColumns(sums []float64, post *postings, q *vector, top int, 
 	}
 }
 
-// sumsByRow needs no postings, and reads every cell of the rows.
-func (w *worker) sumsByRow(sums []float64, q *vector, top int) {
+// emptyRow returns a zero for each column of the cells, which the caller must leave as it found them.
+func (w *worker) emptyRow() []float64 {
 	if w.sums.spread == nil {
 		w.sums.spread = make([]float64, w.cells.Cols)
 	}
-	spread := w.sums.spread
+	return w.sums.spread
+}
+
+// byIntersection reports whether scores need only the columns that two sparse
+// vectors share, and a whole row fits the cache.
+func (x *Index) byIntersection() bool {
+	return x.sparse != nil && (x.form == cosineForm || x.form == dotForm) && x.kept == nil && x.cols <= 1<<17
+}
+
+// intersect returns the pairs of values whose product is not zero, in the order of their
+// columns. Unlike the steps of a merge, its own do not wait for one another.
+func (w *worker) intersect(x, y *vector) (a, b []float64) {
+	spread, n := w.emptyRow(), 0
+	a, b = sized(w.union.x, len(y.columns)), sized(w.union.y, len(y.columns))
+	w.union.x, w.union.y = a, b
+	for k, j := range x.columns {
+		spread[j] = x.values[k]
+	}
+	for k, j := range y.columns {
+		u, v := spread[j], y.values[k]
+		if a[n], b[n] = u, v; math.Float64bits(u*v)<<1 != 0 { // a test of bits needs no branch
+			n++
+		}
+	}
+	for _, j := range x.columns {
+		spread[j] = 0
+	}
+	return a[:n], b[:n]
+}
+
+// sumsByRow needs no postings, and reads every cell of the rows.
+func (w *worker) sumsByRow(sums []float64, q *vector, top int) {
+	spread := w.emptyRow()
 	w.eachCell(q, func(j int, v float64) { spread[j] = v })
 	defer w.eachCell(q, func(j int, _ float64) { spread[j] = 0 })
 	for i := range sums {
