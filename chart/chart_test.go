@@ -120,6 +120,16 @@ func TestLabelsDoNotOverlap(t *testing.T) {
 	}
 }
 
+func TestNoLineIsDrawnOverALabel(t *testing.T) {
+	var b strings.Builder
+	if err := Write(t.Context(), &b, scatter(60, 0), SVG); err != nil {
+		t.Fatal(err)
+	}
+	if lines, labels, _ := strings.Cut(b.String(), "<text"); !strings.Contains(lines, "stroke") || strings.Contains(labels, "stroke") {
+		t.Error("the lines to the points are not all drawn before the first label")
+	}
+}
+
 // compass returns unit vectors at the given angles, labelled by them.
 func compass(degrees ...int) dsm.Vectors {
 	var b dsm.Builder

@@ -60,7 +60,10 @@ func (m Map) draw(ctx context.Context, s *sheet) error {
 		length := math.Hypot((to.X - from.X).Points(), (to.Y - from.Y).Points())
 		s.line(0.9, translucent(m.Points[link[0]].color(), min(0.3, 0.05+14/length)), from, to) // long ones would clutter
 	}
-	s.SetColor(color.White) // links pass behind the labels
+	for i, l := range labels {
+		s.leader(l, m.Points[i].color())
+	}
+	s.SetColor(color.White) // lines pass behind the labels
 	for _, l := range labels {
 		s.Fill(l.box.Path())
 	}

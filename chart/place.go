@@ -82,11 +82,15 @@ func (p *placer) place(l *label, reach vg.Length) bool {
 	return false
 }
 
-// label draws a placed label, with a line to its dot if the two are apart.
-func (s *sheet) label(l label, c color.NRGBA) {
+// leader draws a line from a placed label to its dot, if the two are apart.
+func (s *sheet) leader(l label, c color.NRGBA) {
 	closest := vg.Point{X: min(max(l.dot.X, l.box.Min.X), l.box.Max.X), Y: min(max(l.dot.Y, l.box.Min.Y), l.box.Max.Y)}
 	if way := closest.Sub(l.dot); max(way.X, -way.X, way.Y, -way.Y) > l.radius+5 {
 		s.line(0.5, translucent(c, 0.6), l.dot, closest)
 	}
+}
+
+// label writes a placed label.
+func (s *sheet) label(l label, c color.NRGBA) {
 	s.write(l.caption, l.box.Min.Add(vg.Point{X: 1.5, Y: 0.3 * l.face.Font.Size}), c)
 }

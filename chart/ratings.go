@@ -93,6 +93,7 @@ func (s *sheet) note(room *placer, text string, dot vg.Point) {
 	trial := *s.lettering
 	l := label{caption: trial.caption(text, s.face(noteSize, false), 160), dot: dot, radius: 3}
 	if text != "" && trial.missing == nil && room.place(&l, 30) {
+		s.leader(l, muted)
 		s.label(l, muted)
 	}
 }
