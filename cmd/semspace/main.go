@@ -30,8 +30,10 @@ type commandLine struct {
 	Update    updateCmd    `cmd:"" help:"Let a model learn from new documents or rows, without the old ones."`
 	Project   projectCmd   `cmd:"" help:"Place new text or new rows in the space of a model."`
 	Neighbors neighborsCmd `cmd:"" aliases:"neighbours" help:"List the rows that are most like the given ones."`
+	Compare   compareCmd   `cmd:"" help:"Score pairs of words, by any measure or by neighbour rank."`
 	Contexts  contextsCmd  `cmd:"" help:"List the contexts that characterise a word, or that two words share."`
 	Analogy   analogyCmd   `cmd:"" help:"Answer: A is to B as C is to what?"`
+	Topics    topicsCmd    `cmd:"" help:"List, score or draw the topics of a model: its leading terms and documents."`
 	Map       mapCmd       `cmd:"" help:"Draw a map of words, or of their neighbourhoods, as SVG or PNG."`
 	Eval      evalCmd      `cmd:"" help:"Score vectors against ratings, synonym questions, analogies or categories."`
 	Sweep     sweepCmd     `cmd:"" help:"Build and score a model for every combination of some settings."`

@@ -10,6 +10,7 @@ import (
 
 	"github.com/semspace/semspace/dsm"
 	"github.com/semspace/semspace/dsm/format"
+	"github.com/semspace/semspace/lda"
 	"github.com/semspace/semspace/randproj"
 	"github.com/semspace/semspace/svd"
 	"github.com/semspace/semspace/weighting"
@@ -17,8 +18,8 @@ import (
 
 // reduceFlags choose a factorization.
 type reduceFlags struct {
-	Method string        `enum:"svd,rsvd,pca,ri" default:"svd" placeholder:"NAME" help:"svd (exact, the default), rsvd (randomized: faster, within about 1%), pca or ri (random indexing)."`
-	Rank   positiveInt   `placeholder:"K" help:"The number of dimensions (default 300, or fewer for a small input; 1000 for ri)."`
+	Method string        `enum:"svd,rsvd,pca,ri,lda" default:"svd" placeholder:"NAME" help:"svd (exact, the default), rsvd (randomized: faster, within about 1%), pca, ri (random indexing) or lda (topics)."`
+	Rank   positiveInt   `placeholder:"K" help:"The number of dimensions (default 300, or fewer for a small input; 1000 for ri; 20 for lda)."`
 	Share  positiveFloat `placeholder:"X" help:"Take the least rank that keeps this share of the squared norm, or of the variance, such as 0.8. --rank is then a limit."`
 	Power  *float64      `placeholder:"P" help:"Make the vectors U·Σ^P (default 1, but 0.5 for the word vectors of build)."`
 	Skip   uint16        `placeholder:"N" help:"Leave the first N dimensions out of the vectors."`
@@ -33,6 +34,10 @@ type reduceFlags struct {
 	Nonzeros     positiveInt   `placeholder:"N" help:"The nonzero elements of a ternary index vector (default √K, for K dimensions)."`
 	Density      positiveFloat `placeholder:"X" help:"The share of nonzero elements in a very sparse index vector (default 2/√K)."`
 	Distortion   positiveFloat `placeholder:"E" help:"For ri, in place of --rank: take enough dimensions to keep squared distances within 1 ± E."`
+
+	Sweeps positiveInt   `placeholder:"N" help:"For lda: the passes over the tokens (default 300)."`
+	Alpha  positiveFloat `placeholder:"X" help:"For lda: the prior count of a topic in a document. By default it is learned."`
+	Eta    positiveFloat `placeholder:"X" help:"For lda: the prior count of a word in a topic. By default it is learned."`
 
 	RIFirst positiveInt `name:"ri-first" placeholder:"N" help:"Reduce to N dimensions by random indexing before the method."`
 	Start   string      `placeholder:"MODEL" help:"For svd: set out from the model of a similar matrix, such as the same counts before they grew."`
@@ -71,11 +76,12 @@ func (f reduceFlags) check(ctx context.Context) error {
 	is := func(methods ...string) bool { return slices.Contains(methods, f.Method) }
 	indexes := is("ri") || f.RIFirst != 0
 	err := checkScope("--method "+f.Method,
-		scoped{"--share", f.Share != 0, is("svd", "rsvd", "pca")}, scoped{"--ri-first", f.RIFirst != 0, !is("ri")},
+		scoped{"--share", f.Share != 0, is("svd", "rsvd", "pca")}, scoped{"--ri-first", f.RIFirst != 0, !is("ri", "lda")},
 		scoped{"--power", f.Power != nil, is("svd", "rsvd")}, scoped{"--skip", f.Skip != 0, is("svd", "rsvd")},
 		scoped{"--tol", f.Tol != 0, is("svd", "pca")}, scoped{"--start", f.Start != "", is("svd")},
 		scoped{"--oversample", f.Oversample != nil, is("rsvd")}, scoped{"--iterations", f.Iterations != nil, is("rsvd")},
 		scoped{"--whiten", f.Whiten, is("pca")}, scoped{"--distortion", f.Distortion != 0, is("ri")},
+		scoped{"--sweeps", f.Sweeps != 0, is("lda")}, scoped{"--alpha", f.Alpha != 0, is("lda")}, scoped{"--eta", f.Eta != 0, is("lda")},
 		scoped{"--index-vectors", f.IndexVectors != "", indexes},
 		scoped{"--nonzeros", f.Nonzeros != 0, indexes}, scoped{"--density", f.Density != 0, indexes})
 	switch {
@@ -87,7 +93,7 @@ func (f reduceFlags) check(ctx context.Context) error {
 		return usagef("--ri-first %d leaves too few dimensions for --rank %d", f.RIFirst, f.Rank)
 	}
 	if !is("ri") {
-		f.Rank, f.Skip = 0, 0 // what these allow depends on the matrix
+		f.Rank, f.Skip, f.Sweeps = 0, 0, 1 // what these allow, or cost, depends on the matrix
 	}
 	return rehearse(ctx, method{reduceFlags: f}, f.projection(cmp.Or(f.RIFirst, f.Rank)))
 }
@@ -119,6 +125,9 @@ func (m method) Reduce(ctx context.Context, a mat.Matrix) (dsm.Model, error) {
 	rank, share, skip, tol := int(m.Rank), float64(m.Share), int(m.Skip), float64(m.Tol)
 	if m.Method == "ri" {
 		return m.projection(m.Rank).Reduce(ctx, a)
+	}
+	if m.Method == "lda" {
+		return lda.Gibbs{Topics: rank, Sweeps: int(m.Sweeps), Alpha: float64(m.Alpha), Eta: float64(m.Eta), Seed: m.Seed}.Reduce(ctx, a)
 	}
 	if rank == 0 && share == 0 && m.defaultRank != nil {
 		rank = m.defaultRank(a.Dims())
