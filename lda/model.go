@@ -36,7 +36,10 @@ func newModel(f *fitted) *Model {
 	f.components = sync.OnceValue(func() *dsm.Space {
 		topics, cols := len(f.alpha), len(f.seen)
 		cells := make([]float32, topics*cols)
-		for j := range cols {
+		for j, seen := range f.seen {
+			if !seen {
+				continue
+			}
 			for k, p := range f.words.row(j) {
 				cells[k*cols+j] = p
 			}

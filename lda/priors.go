@@ -22,7 +22,7 @@ const priorSteps = 5
 func (s *sampler) learnPriors(ctx context.Context) error {
 	e := s.evidence
 	if s.options.Alpha == 0 {
-		counts, err := s.tally(ctx, s.docCounts)
+		counts, err := s.tally(ctx, s.docCounts, nil)
 		if err != nil {
 			return err
 		}
@@ -34,7 +34,7 @@ func (s *sampler) learnPriors(ctx context.Context) error {
 		}
 	}
 	if s.options.Eta == 0 {
-		counts, err := s.tally(ctx, s.wordCounts)
+		counts, err := s.tally(ctx, s.wordCounts, e.seen)
 		if err != nil {
 			return err
 		}
@@ -100,14 +100,18 @@ func countOf(bin int) float64 { return float64(math.Float32frombits(uint32(bin+f
 // A histogram tells, for each bin and then each topic, how many counts fall there.
 type histogram []int32
 
-// tally returns the frequencies of the counts of each topic.
-func (s *sampler) tally(ctx context.Context, t table) ([]frequencies, error) {
+// tally returns the frequencies of the counts of each topic, in the rows that are
+// used, or in all if that is nil.
+func (s *sampler) tally(ctx context.Context, t table, used []bool) ([]frequencies, error) {
 	err := parallel.Range(ctx, t.rows(), 1+1<<16/t.width, func(worker, lo, hi int) error {
 		if s.tallies[worker] == nil {
 			s.tallies[worker] = make(histogram, bins*t.topics)
 		}
 		times := s.tallies[worker]
 		for i := lo; i < hi; i++ {
+			if used != nil && !used[i] {
+				continue
+			}
 			for k, count := range t.row(i) {
 				if count > 0 {
 					times[binOf(count)*t.topics+k]++
