@@ -3,6 +3,7 @@ package semspace
 import (
 	"cmp"
 	"context"
+	"errors"
 	"slices"
 
 	"gonum.org/v1/gonum/mat"
@@ -56,6 +57,9 @@ func DefaultWeighting(counting corpus.Options) dsm.Pipeline {
 // Build counts the sources, weights the counts and reduces them.
 func Build(ctx context.Context, o Options, sources ...corpus.Source) (*Model, error) {
 	o = o.withDefaults()
+	if o.Counting.Kind == corpus.TermDocument && weightsDocuments(o.Weighting) {
+		return nil, errors.New("semspace: this weighting takes rows for documents, but those of the kind term-document are terms; use the kind document-term")
+	}
 	counts, err := corpus.Count(ctx, o.Counting, sources...)
 	if err != nil {
 		return nil, err
@@ -90,6 +94,16 @@ func (o Options) withDefaults() Options {
 		o.Reducer = sizedSVD(o.SVD)
 	}
 	return o
+}
+
+func weightsDocuments(r dsm.Reducer) bool {
+	switch r := r.(type) {
+	case dsm.Pipeline:
+		return slices.ContainsFunc(r, weightsDocuments)
+	case weighting.TFIDF, weighting.SMART, weighting.LogEntropy, weighting.BM25:
+		return true
+	}
+	return false
 }
 
 // DefaultRank returns the rank that [Build] gives a matrix of that shape. Near

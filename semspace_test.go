@@ -170,3 +170,10 @@ func BenchmarkEmbed(b *testing.B) {
 		})
 	}
 }
+
+func TestTermsAreNotWeightedAsDocuments(t *testing.T) {
+	o := semspace.Options{Counting: corpus.Options{Kind: corpus.TermDocument}, Weighting: dsm.Pipeline{weighting.TFIDF{}}}
+	if _, err := semspace.Build(t.Context(), o, corpus.Strings("a b", "b c")); err == nil || !strings.Contains(err.Error(), "document-term") {
+		t.Errorf("got %v, want an error that names the right kind", err)
+	}
+}
