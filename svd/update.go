@@ -210,7 +210,8 @@ func (u *update) setNorm(ctx context.Context, src *source) error {
 	}
 	square := src.norm * src.norm
 	if old.shares[0] > 0 {
-		square += math.Pow(old.values[0]*src.scale, 2) / old.shares[0] * max(0, 1-floats.SumCompensated(old.shares[:k]))
+		largest := old.values[0] * src.scale
+		square += largest * largest / old.shares[0] * max(0, 1-floats.SumCompensated(old.shares[:k]))
 	}
 	kernels := kernel.For[float64]()
 	for i := u.inverse.Cols; i < u.left.Rows; i++ {

@@ -102,7 +102,10 @@ func TestFailedUpdateLeavesTheModelWhole(t *testing.T) {
 func TestStreamComesCloseToOneFit(t *testing.T) {
 	a := mat.DenseCopyOf(zipfCounts(seeded(1), 1200, 300, 60000))
 	model := ok(svd.Stream{Rank: 8}.Fit(t.Context(), func(yield func(mat.Matrix, error) bool) {
-		for lo, hi := 1197, 1200; hi > 0 && yield(a.Slice(lo, hi, 0, 300), nil); lo, hi = max(0, lo-200), lo {
+		for lo, hi := 1197, 1200; hi > 0; lo, hi = max(0, lo-200), lo {
+			if !yield(a.Slice(lo, hi, 0, 300), nil) {
+				return
+			}
 		}
 	}))
 	want := ok(svd.Exact{Rank: 8}.Fit(t.Context(), a))

@@ -35,9 +35,14 @@ func (s *Scaled[T, S]) Dims() (rows, cols int) { return s.a.Rows, s.a.Cols }
 
 // Apply implements [Operator].
 func (s *Scaled[T, S]) Apply(ctx context.Context, job Products[T]) error {
+	const widest = 512 // keeps tasks short, since only their ends see a cancellation
 	if workers := parallel.Workers(ctx); len(s.workers) < workers {
 		s.workers = make([]denseScratch[T], workers)
 	}
+	return job.inParts(ctx, widest, s.applyPart)
+}
+
+func (s *Scaled[T, S]) applyPart(ctx context.Context, job Products[T]) error {
 	if job.X.given() {
 		s.x.Repack(job.X)
 	}

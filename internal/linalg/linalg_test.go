@@ -109,9 +109,9 @@ func TestOperators(t *testing.T) {
 }
 
 func testOperators[T Float](t *testing.T) {
-	for seed, width := range []int{1, kernel.Lanes[T](), 21, 40} {
+	for seed, width := range []int{1, kernel.Lanes[T](), 21, 40, 530} {
 		rng := seeded(seed)
-		m, n, tol := 1+rng.IntN(2500), 1+rng.IntN(90), 1e5*Epsilon[T]()
+		m, n, tol := 1+rng.IntN(min(2500, 100_000/width)), 1+rng.IntN(90), 1e5*Epsilon[T]()
 		a, x := random[T](rng, m, n), random[T](rng, n, width)
 		sparse, halved := sparsify(rng, a), NewDense[float64](m, n)
 		Scale(halved, a, 0.5)

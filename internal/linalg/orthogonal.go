@@ -166,7 +166,7 @@ func dropNegligible[T Float](c Dense[T], unit bool) (needed []int) {
 	limit := T(Epsilon[T]())
 	for i := range c.Rows / c.Cols {
 		block := c.RowRange(i*c.Cols, (i+1)*c.Cols).Data
-		if unit && !slices.ContainsFunc(block, func(v T) bool { return !(-limit < v && v < limit) }) {
+		if unit && !slices.ContainsFunc(block, func(v T) bool { return v <= -limit || v >= limit }) {
 			clear(block)
 		} else {
 			needed = append(needed, i)

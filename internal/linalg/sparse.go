@@ -32,19 +32,7 @@ func (s *Sparse[T]) Apply(ctx context.Context, job Products[T]) error {
 	if workers := parallel.Workers(ctx); len(s.mid) < workers {
 		s.mid = make([]Buffer[T], workers)
 	}
-	lanes := kernel.Lanes[T]()
-	for lo := 0; lo < job.width(); lo += lanes {
-		part := func(m Dense[T]) Dense[T] {
-			if !m.given() {
-				return m
-			}
-			return m.ColRange(lo, min(lo+lanes, m.Cols))
-		}
-		if err := s.applyBlock(ctx, Products[T]{part(job.X), part(job.Mid), part(job.Y)}); err != nil {
-			return err
-		}
-	}
-	return nil
+	return job.inParts(ctx, kernel.Lanes[T](), s.applyBlock)
 }
 
 // applyBlock copies whatever is not a block into one. Lanes beyond the width
