@@ -88,7 +88,33 @@ func (s *alternation) begin(ctx context.Context, from start) (*iterate, error) {
 		parts.vectors.Release()
 		return cmp.Or(err, x.retreat(ctx))
 	}
-	return s.h, cmp.Or(set(s.w, 0, from.w), set(s.h, 1, from.h))
+	if err := cmp.Or(set(s.w, 0, from.w), set(s.h, 1, from.h)); err != nil || s.l1 == 0 {
+		return s.h, err
+	}
+	return s.h, s.warmUp(ctx)
+}
+
+// warmUp takes a few steps without penalties, and gives the two factors of each
+// component the same length. Under L1 zero is a local minimum, into which a start
+// that explains nothing yet would fall.
+func (s *alternation) warmUp(ctx context.Context) error {
+	const steps = 3
+	w, h, none := s.w.trial, s.h.trial, make([]float64, s.w.trial.Cols)
+	for range steps {
+		_, errW := s.rows.improve(ctx, halfStep{x: w, other: h, l1: none, l2: none, sweeps: stepSweeps})
+		_, errH := s.cols.improve(ctx, halfStep{x: h, other: w, l1: none, l2: none, sweeps: stepSweeps})
+		if err := cmp.Or(errW, errH); err != nil {
+			return err
+		}
+	}
+	_, left, errW := columnMoments(ctx, w)
+	_, right, errH := columnMoments(ctx, h)
+	toW, toH := make([]float32, w.Cols), make([]float32, w.Cols)
+	for k := range toW {
+		toW[k] = float32(math.Pow(max(right[k], negligible)/max(left[k], negligible), 0.25))
+		toH[k] = 1 / toW[k]
+	}
+	return cmp.Or(errW, errH, linalg.ScaleColsParallel(ctx, w, toW), linalg.ScaleColsParallel(ctx, h, toH), s.w.advance(ctx, 0), s.h.advance(ctx, 0))
 }
 
 func (s *alternation) step(ctx context.Context, momentum float32) (float64, error) {

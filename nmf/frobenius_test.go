@@ -35,6 +35,17 @@ func TestL1ReachesItsStationaryPoint(t *testing.T) {
 	}
 }
 
+// Each component can take one cell of the identity, at x² where x·(1 − x²) = L1.
+func TestL1DoesNotEmptyARandomStart(t *testing.T) {
+	const n, rank, x = 30, 5, 0.95
+	a := mat.NewDense(n, n, nil)
+	for i := range n {
+		a.Set(i, i, 1)
+	}
+	m := must(nmf.Frobenius{Rank: rank, L1: x * (1 - x*x), Tol: 1e-6}.Fit(t.Context(), a))
+	near(t, "the sum of W·H", mat.Sum(estimate(m)), rank*x*x, 0.01)
+}
+
 func TestL1MakesFactorsSparse(t *testing.T) {
 	a, previous := noisyCounts(100, 60, 5), -1
 	for _, l1 := range []float64{0, 5, 1e300} {
