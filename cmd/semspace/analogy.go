@@ -3,10 +3,8 @@ package main
 import (
 	"context"
 	"errors"
-	"fmt"
 	"regexp"
 	"slices"
-	"strings"
 
 	"github.com/semspace/semspace/dsm"
 	"github.com/semspace/semspace/similarity"
@@ -30,14 +28,9 @@ func (cmd *analogyCmd) Run(ctx context.Context, c *console) error {
 		var questions []similarity.Analogy
 		finder := rowFinder{vectors: v}
 		for _, triple := range triples {
-			var known []string
-			for _, word := range triple {
-				if row, ok := finder.find(word); ok {
-					known = append(known, v.RowLabels().Label(row))
-				}
-			}
-			if len(known) == len(triple) {
-				questions = append(questions, similarity.Analogy{A: known[0], B: known[1], C: known[2]})
+			if rows := finder.findAll(triple); len(rows) == len(triple) {
+				label := v.RowLabels().Label
+				questions = append(questions, similarity.Analogy{A: label(rows[0]), B: label(rows[1]), C: label(rows[2])})
 			}
 		}
 		if len(questions) == 0 {
@@ -48,25 +41,14 @@ func (cmd *analogyCmd) Run(ctx context.Context, c *console) error {
 }
 
 // triples returns the words of each question.
-func (cmd *analogyCmd) triples(ctx context.Context, c *console) (triples [][]string, err error) {
+func (cmd *analogyCmd) triples(ctx context.Context, c *console) ([][]string, error) {
 	if len(cmd.Words) == 3 {
 		return [][]string{cmd.Words}, nil
 	}
 	if !slices.Equal(cmd.Words, []string{stream}) {
 		return nil, usagef("give three words, as in man king woman, or - to read them from standard input")
 	}
-	lines, err := c.readList(ctx, stream, cmd.Read.Encoding)
-	for _, line := range lines {
-		words := strings.Fields(line)
-		if len(words) != 3 { // labels may hold spaces
-			words = strings.Split(line, "\t")
-		}
-		if len(words) != 3 {
-			return nil, fmt.Errorf("standard input: the line %.80q is not three words, parted by spaces or tabs", line)
-		}
-		triples = append(triples, words)
-	}
-	return triples, err
+	return c.readTuples(ctx, 3, cmd.Read.Encoding)
 }
 
 func (cmd *analogyCmd) solve(ctx context.Context, c *console, v dsm.Vectors, questions []similarity.Analogy) error {
@@ -86,6 +68,9 @@ func (cmd *analogyCmd) solve(ctx context.Context, c *console, v dsm.Vectors, que
 		}
 		for i, q := range batch {
 			out.add(solution{q.A, q.B, q.C, neighborsOf(found[i])})
+		}
+		if out.err != nil {
+			return out.err
 		}
 	}
 	return out.close()

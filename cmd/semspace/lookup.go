@@ -1,8 +1,6 @@
 package main
 
 import (
-	"bufio"
-	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -10,13 +8,13 @@ import (
 	"os"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/semspace/semspace/dsm"
 	"github.com/semspace/semspace/dsm/corpus"
 	"github.com/semspace/semspace/dsm/format"
 	"github.com/semspace/semspace/internal/textio"
+	"github.com/semspace/semspace/similarity"
 )
 
 // withVectors passes use the vectors in a file. Those that semspace has saved are
@@ -57,6 +55,25 @@ func (c *console) expandWords(ctx context.Context, args []string, encoding strin
 	return words, nil
 }
 
+// readTuples returns the n words on each line of standard input.
+func (c *console) readTuples(ctx context.Context, n int, encoding string) (tuples [][]string, err error) {
+	lines, err := c.readList(ctx, stream, encoding)
+	for _, line := range lines {
+		words := strings.Split(line, "\t") // labels may hold spaces
+		if len(words) != n {
+			words = strings.Fields(line)
+		}
+		if len(words) != n {
+			return nil, fmt.Errorf("standard input: the line %.80q is not %d words, parted by spaces or tabs", line, n)
+		}
+		for i, word := range words {
+			words[i] = strings.Trim(word, " ")
+		}
+		tuples = append(tuples, words)
+	}
+	return tuples, err
+}
+
 // A rowFinder finds the rows of words, and keeps the errors for those that have none.
 type rowFinder struct {
 	vectors dsm.Vectors
@@ -88,6 +105,16 @@ func (f *rowFinder) find(word string) (row int, ok bool) {
 	return 0, false
 }
 
+// findAll returns the rows of the known words.
+func (f *rowFinder) findAll(words []string) (rows []int) {
+	for _, word := range words {
+		if row, ok := f.find(word); ok {
+			rows = append(rows, row)
+		}
+	}
+	return rows
+}
+
 func (f *rowFinder) err() error {
 	if f.missing > mostExplained {
 		return errors.Join(errors.Join(f.errs...), fmt.Errorf("%d more words are unknown", f.missing-mostExplained))
@@ -98,12 +125,17 @@ func (f *rowFinder) err() error {
 // findRows returns the rows of the known words, and an error for the others.
 func findRows(v dsm.Vectors, words []string) (rows []int, unknown error) {
 	finder := rowFinder{vectors: v}
-	for _, word := range words {
-		if row, ok := finder.find(word); ok {
-			rows = append(rows, row)
-		}
-	}
+	rows = finder.findAll(words)
 	return rows, finder.err()
+}
+
+// rowQueries returns the label and the query of each row.
+func rowQueries(v dsm.Vectors, rows []int) (labels []string, queries []similarity.Query) {
+	labels, queries = make([]string, len(rows)), make([]similarity.Query, len(rows))
+	for i, row := range rows {
+		labels[i], queries[i] = v.RowLabels().Label(row), similarity.Row(row)
+	}
+	return labels, queries
 }
 
 // matchingLabels returns a test for the n positions whose labels match a pattern, or nil if there is no pattern.
@@ -125,61 +157,4 @@ func matchingLabels(pattern *regexp.Regexp, labels *dsm.Vocab, n int) (func(i in
 func matchingRows(pattern *regexp.Regexp, v dsm.Vectors) (func(row int) bool, error) {
 	rows, _ := v.Dims()
 	return matchingLabels(pattern, v.RowLabels(), rows)
-}
-
-// A listing prints results as they come: as lines of fields parted by tabs, or as one JSON list.
-type listing struct {
-	console  *console
-	out      *bufio.Writer
-	oneField *strings.Replacer
-	items    int
-	err      error
-}
-
-// An item is an element of the JSON list, which may take several lines.
-type item interface{ lines(l *listing) }
-
-func (c *console) newListing() *listing {
-	return &listing{console: c, out: bufio.NewWriterSize(c.stdout, 1<<16), oneField: strings.NewReplacer("\t", `\t`, "\n", `\n`, "\r", `\r`)}
-}
-
-func (l *listing) add(i item) {
-	l.console.clearProgress()
-	if !l.console.json {
-		i.lines(l)
-		return
-	}
-	text := bytes.NewBuffer([]byte{"[,"[min(l.items, 1)]})
-	l.items++
-	l.err = cmp.Or(l.err, encodeJSON(text, i))
-	l.write(bytes.TrimSpace(text.Bytes()))
-}
-
-func (l *listing) write(text []byte) {
-	_, err := l.out.Write(text)
-	l.err = cmp.Or(l.err, err)
-}
-
-func (l *listing) line(labels []string, numbers ...float64) {
-	text := l.out.AvailableBuffer()
-	for _, label := range labels {
-		text = append(append(text, l.oneField.Replace(label)...), '\t')
-	}
-	for _, x := range numbers {
-		digits := 7
-		if x == float64(int64(x)) { // a count keeps them all
-			digits = 15
-		}
-		text = append(strconv.AppendFloat(text, x, 'g', digits, 64), '\t')
-	}
-	text[len(text)-1] = '\n'
-	l.write(text)
-}
-
-// close ends a listing, which has at least one item, and returns its first error.
-func (l *listing) close() error {
-	if l.items > 0 {
-		l.write([]byte("]\n"))
-	}
-	return cmp.Or(l.err, l.out.Flush())
 }

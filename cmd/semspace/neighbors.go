@@ -6,6 +6,7 @@ import (
 	"math"
 	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/semspace/semspace/dsm"
 	"github.com/semspace/semspace/similarity"
@@ -19,6 +20,7 @@ type neighborsCmd struct {
 	All       bool               `help:"List the neighbours of every row."`
 	Measure   similarity.Measure `placeholder:"NAME" help:"${measures} (default cosine)."`
 	Match     *regexp.Regexp     `placeholder:"REGEXP" help:"List only neighbours whose labels match, as in '_N$'."`
+	Compose   composeFlags       `embed:"" group:"Composition"`
 	Read      readFlags          `embed:"" group:"Reading a matrix"`
 }
 
@@ -28,11 +30,16 @@ func (cmd *neighborsCmd) Run(ctx context.Context, c *console) error {
 		return usagef("give either some words or --all")
 	case cmd.Threshold != nil && math.IsNaN(*cmd.Threshold):
 		return usagef("--threshold is not a number")
+	case cmd.All && cmd.Compose.Method != "":
+		return usagef("--compose needs words, not --all")
 	case err != nil:
 		return usageError{err}
 	}
 	words, err := c.expandWords(ctx, cmd.Words, cmd.Read.Encoding)
 	if err != nil {
+		return err
+	}
+	if err := cmd.Compose.check(len(words)); err != nil {
 		return err
 	}
 	return cmd.Read.withVectors(ctx, c, cmd.Vectors, func(v dsm.Vectors) error {
@@ -42,10 +49,14 @@ func (cmd *neighborsCmd) Run(ctx context.Context, c *console) error {
 				rows = append(rows, row)
 			}
 		}
-		if len(rows) == 0 {
+		if len(rows) == 0 || cmd.Compose.Method != "" && unknown != nil {
 			return errors.Join(unknown, noRows(v))
 		}
-		return errors.Join(cmd.list(ctx, c, v, rows), unknown)
+		names, queries := rowQueries(v, rows)
+		if cmd.Compose.Method != "" {
+			names, queries = []string{strings.Join(names, " ")}, []similarity.Query{cmd.Compose.of(queries)}
+		}
+		return errors.Join(cmd.list(ctx, c, v, names, queries), unknown)
 	})
 }
 
@@ -56,7 +67,7 @@ func noRows(v dsm.Vectors) error {
 	return nil
 }
 
-func (cmd *neighborsCmd) list(ctx context.Context, c *console, v dsm.Vectors, rows []int) error {
+func (cmd *neighborsCmd) list(ctx context.Context, c *console, v dsm.Vectors, names []string, queries []similarity.Query) error {
 	keep, err := matchingRows(cmd.Match, v)
 	if err != nil {
 		return err
@@ -66,18 +77,15 @@ func (cmd *neighborsCmd) list(ctx context.Context, c *console, v dsm.Vectors, ro
 		return err
 	}
 	options, out := similarity.Options{K: int(cmd.Number), Threshold: cmd.Threshold, Keep: keep}, c.newListing()
-	for batch := range slices.Chunk(rows, batchSize(v, options)) {
-		queries := make([]similarity.Query, len(batch))
-		for i, row := range batch {
-			queries[i] = similarity.Row(row)
-		}
-		found, err := index.Batch(ctx, queries, options)
+	for batch := range slices.Chunk(queries, batchSize(v, options)) {
+		found, err := index.Batch(ctx, batch, options)
 		if err != nil {
 			return err
 		}
-		for i, row := range batch {
-			out.add(answer{v.RowLabels().Label(row), neighborsOf(found[i])})
+		for i, list := range found {
+			out.add(answer{names[i], neighborsOf(list)})
 		}
+		names = names[len(batch):]
 		if out.err != nil { // a full disk, say
 			return out.err
 		}
