@@ -12,6 +12,7 @@ import (
 	"github.com/semspace/semspace/dsm"
 	"github.com/semspace/semspace/dsm/corpus"
 	"github.com/semspace/semspace/lda"
+	"github.com/semspace/semspace/nmf"
 	"github.com/semspace/semspace/randproj"
 	"github.com/semspace/semspace/svd"
 	"github.com/semspace/semspace/weighting"
@@ -55,7 +56,7 @@ func Wrap(m dsm.Model) (*Model, error) {
 // for loading a pipeline that also has steps of your own.
 func Decoders() dsm.Decoders {
 	all := dsm.Decoders{textKind: decodeText}
-	for _, decoders := range []dsm.Decoders{weighting.Decoders(), svd.Decoders(), randproj.Decoders(), lda.Decoders()} {
+	for _, decoders := range []dsm.Decoders{weighting.Decoders(), svd.Decoders(), randproj.Decoders(), nmf.Decoders(), lda.Decoders()} {
 		maps.Copy(all, decoders)
 	}
 	return all

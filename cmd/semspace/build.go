@@ -23,7 +23,7 @@ func (cmd *buildCmd) Run(ctx context.Context, c *console) error {
 	if err != nil {
 		return err
 	}
-	if steps := &cmd.Weight.Steps; cmd.Reduce.Method == "lda" { // a model of the counts themselves
+	if steps := &cmd.Weight.Steps; cmd.Reduce.Method == "lda" || cmd.Reduce.divergence() { // a model of the counts themselves
 		steps.Score, steps.Normalize = cmp.Or(steps.Score, "none"), cmp.Or(steps.Normalize, "none")
 	}
 	weights, err := cmd.Weight.weighting(ctx, cmd.Text.Counting)

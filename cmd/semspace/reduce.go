@@ -46,6 +46,7 @@ func (cmd *reduceCmd) Run(ctx context.Context, c *console) error {
 
 // reportAccuracy tells how far a method got that promises no tolerance.
 func (f reduceFlags) reportAccuracy(c *console, model dsm.Model) {
+	f.reportLoss(c, model)
 	if factors, ok := dsm.Step[*svd.Model](model); ok && f.Method == "rsvd" && !c.quiet {
 		c.warn("%s", residualText(largestResidual(factors)))
 	}

@@ -18,22 +18,24 @@ import (
 
 // reduceFlags choose a factorization.
 type reduceFlags struct {
-	Method string        `enum:"svd,rsvd,pca,ri,lda" default:"svd" placeholder:"NAME" help:"svd (exact, the default), rsvd (randomized: faster, within about 1%), pca, ri (random indexing) or lda (topics)."`
-	Rank   positiveInt   `placeholder:"K" help:"The number of dimensions (default 300, or fewer for a small input; 1000 for ri; 20 for lda)."`
+	Method string        `enum:"svd,rsvd,pca,ri,nmf,plsa,lda" default:"svd" placeholder:"NAME" help:"svd (exact, the default), rsvd (randomized: faster, within about 1%), pca, ri (random indexing), nmf (non-negative factors), plsa or lda (topics)."`
+	Rank   positiveInt   `placeholder:"K" help:"The number of dimensions (default 300, or fewer for a small input; 1000 for ri; 20 for nmf, plsa and lda)."`
 	Share  positiveFloat `placeholder:"X" help:"Take the least rank that keeps this share of the squared norm, or of the variance, such as 0.8. --rank is then a limit."`
 	Power  *float64      `placeholder:"P" help:"Make the vectors U·Σ^P (default 1, but 0.5 for the word vectors of build)."`
 	Skip   uint16        `placeholder:"N" help:"Leave the first N dimensions out of the vectors."`
-	Tol    positiveFloat `placeholder:"T" help:"For svd and pca: the relative residual of each triplet, down to 1e-12 (default 1e-4)."`
+	Tol    positiveFloat `placeholder:"T" help:"For svd and pca: the relative residual of each triplet, down to 1e-12. For nmf and plsa: the relative gain of an iteration (default 1e-4)."`
 	Seed   uint64        `placeholder:"S" help:"The seed of every random choice."`
 
 	Oversample *uint16 `placeholder:"N" help:"For rsvd: use subspace iteration, at a fixed cost, with N more columns than the rank (default 10)."`
-	Iterations *uint16 `placeholder:"N" help:"For rsvd: use subspace iteration with N power iterations (default 5)."`
+	Iterations *uint16 `placeholder:"N" help:"For rsvd: use subspace iteration with N power iterations (default 5). For nmf and plsa: stop after N, converged or not."`
 	Whiten     bool    `help:"For pca: give the scores unit variance. To analyse correlations, add --scale standardize."`
 
 	IndexVectors randproj.Kind `placeholder:"NAME" help:"For ri and --ri-first: ternary (default), very-sparse, achlioptas or gaussian."`
 	Nonzeros     positiveInt   `placeholder:"N" help:"The nonzero elements of a ternary index vector (default √K, for K dimensions)."`
 	Density      positiveFloat `placeholder:"X" help:"The share of nonzero elements in a very sparse index vector (default 2/√K)."`
 	Distortion   positiveFloat `placeholder:"E" help:"For ri, in place of --rank: take enough dimensions to keep squared distances within 1 ± E."`
+
+	NMF nmfFlags `embed:""`
 
 	Sweeps positiveInt   `placeholder:"N" help:"For lda: the passes over the tokens (default 300)."`
 	Alpha  positiveFloat `placeholder:"X" help:"For lda: the prior count of a topic in a document. By default it is learned."`
@@ -76,15 +78,15 @@ func (f reduceFlags) check(ctx context.Context) error {
 	is := func(methods ...string) bool { return slices.Contains(methods, f.Method) }
 	indexes := is("ri") || f.RIFirst != 0
 	err := checkScope("--method "+f.Method,
-		scoped{"--share", f.Share != 0, is("svd", "rsvd", "pca")}, scoped{"--ri-first", f.RIFirst != 0, !is("ri", "lda")},
+		scoped{"--share", f.Share != 0, is("svd", "rsvd", "pca")}, scoped{"--ri-first", f.RIFirst != 0, !is("ri", "nmf", "plsa", "lda")},
 		scoped{"--power", f.Power != nil, is("svd", "rsvd")}, scoped{"--skip", f.Skip != 0, is("svd", "rsvd")},
-		scoped{"--tol", f.Tol != 0, is("svd", "pca")}, scoped{"--start", f.Start != "", is("svd")},
-		scoped{"--oversample", f.Oversample != nil, is("rsvd")}, scoped{"--iterations", f.Iterations != nil, is("rsvd")},
+		scoped{"--tol", f.Tol != 0, is("svd", "pca", "nmf", "plsa")}, scoped{"--start", f.Start != "", is("svd")},
+		scoped{"--oversample", f.Oversample != nil, is("rsvd")}, scoped{"--iterations", f.Iterations != nil, is("rsvd", "nmf", "plsa")},
 		scoped{"--whiten", f.Whiten, is("pca")}, scoped{"--distortion", f.Distortion != 0, is("ri")},
 		scoped{"--sweeps", f.Sweeps != 0, is("lda")}, scoped{"--alpha", f.Alpha != 0, is("lda")}, scoped{"--eta", f.Eta != 0, is("lda")},
 		scoped{"--index-vectors", f.IndexVectors != "", indexes},
 		scoped{"--nonzeros", f.Nonzeros != 0, indexes}, scoped{"--density", f.Density != 0, indexes})
-	switch {
+	switch err = cmp.Or(err, f.checkNMF()); {
 	case err != nil:
 		return err
 	case 0 < f.Rank && int(f.Rank) <= int(f.Skip):
@@ -94,6 +96,9 @@ func (f reduceFlags) check(ctx context.Context) error {
 	}
 	if !is("ri") {
 		f.Rank, f.Skip, f.Sweeps = 0, 0, 1 // what these allow, or cost, depends on the matrix
+	}
+	if f.nonNegative() {
+		f.Iterations, f.NMF.Starts = new(uint16(1)), 1
 	}
 	return rehearse(ctx, method{reduceFlags: f}, f.projection(cmp.Or(f.RIFirst, f.Rank)))
 }
@@ -125,6 +130,9 @@ func (m method) Reduce(ctx context.Context, a mat.Matrix) (dsm.Model, error) {
 	rank, share, skip, tol := int(m.Rank), float64(m.Share), int(m.Skip), float64(m.Tol)
 	if m.Method == "ri" {
 		return m.projection(m.Rank).Reduce(ctx, a)
+	}
+	if m.nonNegative() {
+		return m.factorization().Reduce(ctx, a)
 	}
 	if m.Method == "lda" {
 		return lda.Gibbs{Topics: rank, Sweeps: int(m.Sweeps), Alpha: float64(m.Alpha), Eta: float64(m.Eta), Seed: m.Seed}.Reduce(ctx, a)
