@@ -24,8 +24,8 @@ type input struct {
 	square               float64 // their squared norm
 
 	op        linalg.Operator[float32]
-	decompose func(context.Context, svd.Randomized) (*svd.Model, error) // of the user's matrix
-	copied    []float32                                                 // behind op, if it is ours
+	decompose func(context.Context, svd.Randomized) (v mat.Matrix, err error)
+	copied    []float32 // behind op, if it is ours
 
 	// Only an input from readCells has these.
 	cells    csr.Matrix[float32]
@@ -116,8 +116,25 @@ func measure[T linalg.Float](ctx context.Context, a mat.Matrix, values linalg.De
 	if l, ok := a.(labelled); ok {
 		in.rowLabels, in.colLabels = l.RowLabels(), l.ColLabels()
 	}
-	in.decompose = func(ctx context.Context, r svd.Randomized) (*svd.Model, error) { return r.Fit(ctx, a) }
+	in.decompose = func(ctx context.Context, r svd.Randomized) (mat.Matrix, error) {
+		if in.rows <= in.cols {
+			return rightVectors(r.Fit(ctx, a))
+		}
+		// The model of a wide sparse matrix leaves out the vectors of its long side.
+		m, err := r.Fit(ctx, a.T())
+		if err != nil {
+			return nil, err
+		}
+		return m.U(), nil
+	}
 	return in, err
+}
+
+func rightVectors(m *svd.Model, err error) (mat.Matrix, error) {
+	if err != nil {
+		return nil, err
+	}
+	return m.V(), nil
 }
 
 // columnSums returns the sums of the scaled columns, as one column.

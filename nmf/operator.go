@@ -32,7 +32,9 @@ func readOperator(a dsm.SquaredNormer) (*input, error) {
 	if in.rowLabels != nil && in.rowLabels.Len() != in.rows || in.colLabels != nil && in.colLabels.Len() != in.cols {
 		return nil, fmt.Errorf("the operator's labels do not fit its shape, %d × %d", in.rows, in.cols)
 	}
-	in.decompose = func(ctx context.Context, r svd.Randomized) (*svd.Model, error) { return r.FitOperator(ctx, a) }
+	in.decompose = func(ctx context.Context, r svd.Randomized) (mat.Matrix, error) {
+		return rightVectors(r.FitOperator(ctx, a))
+	}
 	return in, nil
 }
 

@@ -35,8 +35,8 @@ type start struct {
 
 // singularParts stands for the non-negative parts of signed columns of vectors.
 type singularParts struct {
-	vectors linalg.Dense[float64]
-	factors []float64
+	vectors dense
+	factors []float32
 }
 
 // start returns the n-th start, counted from 0.
@@ -46,37 +46,43 @@ func (p plan) start(ctx context.Context, in *input, n int) (start, error) {
 		return s, nil
 	}
 	budget := svd.Subspace{Oversample: 12, Iterations: 2}
-	m, err := in.decompose(dsm.WithProgress(ctx, nil), svd.Randomized{Rank: p.rank, Seed: p.seed, Subspace: &budget})
+	v, err := in.decompose(dsm.WithProgress(ctx, nil), svd.Randomized{Rank: p.rank, Seed: p.seed, Subspace: &budget})
 	if err != nil {
 		return s, err
 	}
-	s.w.vectors = linalg.Dense[float64](m.U().(mat.RawMatrixer).RawMatrix())
-	s.h.vectors = linalg.Dense[float64](m.V().(mat.RawMatrixer).RawMatrix())
-	left, right := positiveShares(s.w.vectors), positiveShares(s.h.vectors)
-	for k, value := range m.Values() {
-		u, v, sign := left[k], right[k], 1.0
-		if u*v < (1-u)*(1-v) {
-			u, v, sign = 1-u, 1-v, -1
+	double := linalg.Dense[float64](v.(mat.RawMatrixer).RawMatrix())
+	s.h.vectors = linalg.Convert[float32](double)
+	double.Release()
+	// A·V is U·Σ, in half the room that the decomposition would take for it.
+	s.w.vectors = linalg.NewDense[float32](in.rows, p.rank)
+	if err := in.op.Apply(ctx, linalg.Products[float32]{X: s.h.vectors, Mid: s.w.vectors}); err != nil {
+		return s, err
+	}
+	left, right := signedSquares(s.w.vectors), signedSquares(s.h.vectors)
+	for k := range p.rank {
+		u, v, sign := left[0][k], right[0][k], 1.0
+		if u*v < left[1][k]*right[1][k] {
+			u, v, sign = left[1][k], right[1][k], -1
 		}
 		// Both parts get the same length, and their product stays that of the triplet.
-		size, balance := sign*math.Sqrt(value*in.scale), 1.0
-		if u > 0 && v > 0 {
-			balance = math.Pow(v/u, 0.25)
+		toW, toH := 0.0, 0.0
+		if u*v > negligible {
+			toW, toH = sign*math.Pow(v/u, 0.25), sign*math.Pow(u/v, 0.25)
 		}
-		s.w.factors, s.h.factors = append(s.w.factors, size*balance), append(s.h.factors, size/balance)
+		s.w.factors, s.h.factors = append(s.w.factors, float32(toW)), append(s.h.factors, float32(toH))
 	}
 	return s, nil
 }
 
-// positiveShares returns the sum of the squares of the positive elements in each column.
-func positiveShares(vectors linalg.Dense[float64]) []float64 {
-	shares := make([]float64, vectors.Cols)
+// signedSquares returns, for each column, the sums of the squares of its positive and of its negative elements.
+func signedSquares(vectors dense) [2][]float64 {
+	sums := [2][]float64{make([]float64, vectors.Cols), make([]float64, vectors.Cols)}
 	for i := range vectors.Rows {
 		for k, v := range vectors.Row(i) {
-			shares[k] += v * (v + math.Abs(v)) / 2
+			sums[math.Float32bits(v)>>31][k] += float64(v) * float64(v)
 		}
 	}
-	return shares
+	return sums
 }
 
 func (s start) random() bool { return s.h.factors == nil }
@@ -87,7 +93,7 @@ func (p singularParts) addTo(ctx context.Context, dst dense) error {
 		for i := lo; i < hi; i++ {
 			row := dst.Row(i)
 			for k, v := range p.vectors.Row(i) {
-				row[k] += float32(max(0, v*p.factors[k]))
+				row[k] += max(0, v*p.factors[k])
 			}
 		}
 	})
