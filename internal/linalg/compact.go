@@ -46,7 +46,10 @@ func DropEmptyCols(ctx context.Context, a csr.Matrix[float64], least int) (csr.M
 			return int32(at)
 		}
 	} else {
-		kept = padded(usedColumns(a), least)
+		if kept = usedColumns(a); kept == nil {
+			return a, nil, nil
+		}
+		kept = padded(kept, least)
 		renumber = ranks(kept, a.Cols)
 	}
 	if !worthDropping(len(kept), a.Cols) {
@@ -65,14 +68,14 @@ func DropEmptyCols(ctx context.Context, a csr.Matrix[float64], least int) (csr.M
 // worthDropping weighs the rows or columns saved against renumbering the others.
 func worthDropping(kept, all int) bool { return all-kept > all/8 }
 
-// usedColumns stops looking once it has seen them all, which is usually soon.
+// usedColumns returns nil once it has seen too many to drop the rest, which is usually soon.
 func usedColumns(a csr.Matrix[float64]) []int32 {
 	seen, left := make([]bool, a.Cols), a.Cols
 	for _, j := range a.Columns {
 		if !seen[j] {
 			seen[j] = true
-			if left--; left == 0 {
-				break
+			if left--; !worthDropping(a.Cols-left, a.Cols) {
+				return nil
 			}
 		}
 	}
