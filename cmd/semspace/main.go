@@ -9,6 +9,7 @@ import (
 	"io"
 	"os"
 	"os/signal"
+	"strings"
 	"syscall"
 
 	"github.com/alecthomas/kong"
@@ -77,7 +78,7 @@ func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 	case ctx.Err() != nil:
 		err = errors.New("interrupted")
 	}
-	c.warn("%v", err)
+	c.warn("%s", strings.TrimPrefix(err.Error(), "semspace: ")) // the root package has the command's name
 	if _, ok := errors.AsType[usageError](err); ok {
 		return wrongCall
 	}
