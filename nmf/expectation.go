@@ -39,6 +39,7 @@ type expectation struct {
 	w, counts  dense
 	h          *iterate
 	sums       linalg.Accumulator[float32]
+	mixers     []mixer // one for each worker
 	loss, gain float64 // of the last step
 }
 
@@ -79,7 +80,7 @@ func (in *input) marginals() (rows, cols []float64) {
 
 // weightedLog returns Σ a·ln a over the scaled cells.
 func (in *input) weightedLog() float64 {
-	return weightedLog(in.cells.Values, in.cells.Values)
+	return new(mixer).weightedLog(in.cells.Values, in.cells.Values)
 }
 
 // begin gives every row even weights. No element of H starts at zero, which a
@@ -124,12 +125,15 @@ func (s *expectation) step(ctx context.Context, momentum float32) (float64, erro
 	if err := s.normalize(ctx, h, lift); err != nil {
 		return 0, err
 	}
+	if workers := parallel.Workers(ctx); len(s.mixers) < workers {
+		s.mixers = make([]mixer, workers)
+	}
 	// With this many cells to a column, a shard's pass over the counts is a few percent of its work.
 	const cellsPerColumn = 32
-	losses, mixers := make([]float64, len(s.chunks)-1), make([]mixer, parallel.Workers(ctx))
+	losses := make([]float64, len(s.chunks)-1)
 	shards := max(2, len(cells.Values)/(cellsPerColumn*cells.Cols))
 	err := s.sums.Sum(ctx, s.counts.Data, len(losses), shards, func(worker, chunk int, counts []float32) {
-		losses[chunk] = s.stepRows(&mixers[worker], s.chunks[chunk], s.chunks[chunk+1], counts, lift)
+		losses[chunk] = s.stepRows(&s.mixers[worker], s.chunks[chunk], s.chunks[chunk+1], counts, lift)
 	})
 	if err != nil {
 		return 0, err
@@ -164,7 +168,7 @@ func (s *expectation) stepRows(m *mixer, lo, hi int, counts []float32, lift floa
 		kernel.Spread(counts, x, columns, ratios, upcoming)
 		kernel.Rescale(x, m.sum, s.active, 0)
 	}
-	return lifted + weightedLog(cells.Values[first:last], m.ratios)
+	return lifted + m.weightedLog(cells.Values[first:last], m.ratios)
 }
 
 // normalize makes each component sum to 1, of which the share lift follows the column sums.

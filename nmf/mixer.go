@@ -17,6 +17,7 @@ type mixer struct {
 
 	columns []int32
 	shares  []float32
+	wide    [2][512]float64
 }
 
 func (m *mixer) reserve(rank, cells int) {
@@ -27,8 +28,8 @@ func (m *mixer) reserve(rank, cells int) {
 }
 
 // weightedLog returns Σ x·ln y.
-func weightedLog(x, y []float32) (total float64) {
-	var wideX, wideY [512]float64
+func (m *mixer) weightedLog(x, y []float32) (total float64) {
+	wideX, wideY := &m.wide[0], &m.wide[1]
 	for lo := 0; lo < len(x); lo += len(wideX) {
 		n := min(len(wideX), len(x)-lo)
 		kernel.Scale(wideX[:], x[lo:lo+n], 1)
@@ -74,5 +75,5 @@ func (m *mixer) solve(ctx context.Context, h dense, rank int, gap float64) (floa
 	}
 	kernel.Ratios(m.sum, m.ratios, m.x, h.Data, m.columns, m.shares, nil)
 	clear(m.sum)
-	return weightedLog(m.shares, m.ratios), nil
+	return m.weightedLog(m.shares, m.ratios), nil
 }
