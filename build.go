@@ -26,8 +26,9 @@ type Options struct {
 	// an empty [dsm.Pipeline] leaves the counts as they are.
 	Weighting dsm.Reducer
 	// SVD reduces the weighted counts. Its default rank is 300, or a fifth of the
-	// matrix's smaller side if that is less, but 10 where the matrix allows it. Its
-	// default power is ½ for words and 1 for documents.
+	// matrix's smaller side if that is less, but 10 where the matrix allows it, and
+	// for words in windows at most half that side. Its default power is ½ for words
+	// and 1 for documents.
 	SVD svd.Exact
 	// Reducer, if not nil, takes the place of SVD.
 	Reducer dsm.Reducer
@@ -91,7 +92,7 @@ func (o Options) withDefaults() Options {
 		o.SVD.Power = new(0.5)
 	}
 	if o.Reducer == nil {
-		o.Reducer = sizedSVD(o.SVD)
+		o.Reducer = sizedSVD{o.SVD, o.Counting.Kind}
 	}
 	return o
 }
@@ -106,21 +107,28 @@ func weightsDocuments(r dsm.Reducer) bool {
 	return false
 }
 
-// DefaultRank returns the rank that [Build] gives a matrix of that shape. Near
-// full rank an SVD would only rotate the counts, and not generalise from them.
-func DefaultRank(rows, cols int) int {
+// DefaultRank returns the rank that [Build] gives a matrix of that kind and shape.
+// Near full rank an SVD would only rotate the counts, and not generalise from them.
+func DefaultRank(kind corpus.Kind, rows, cols int) int {
 	side := min(rows, cols)
+	if cmp.Or(kind, corpus.TermTerm) == corpus.TermTerm && side < 20 { // the last dimensions push apart words that are used alike
+		return min(side, max(2, side/2))
+	}
 	return min(300, side, max(10, side/5))
 }
 
 // sizedSVD chooses a missing rank once it sees the matrix.
-type sizedSVD svd.Exact
+type sizedSVD struct {
+	svd.Exact
+	kind corpus.Kind
+}
 
 func (s sizedSVD) Reduce(ctx context.Context, a mat.Matrix) (dsm.Model, error) {
 	if s.Rank == 0 && s.Share == 0 {
-		s.Rank = DefaultRank(a.Dims())
+		rows, cols := a.Dims()
+		s.Rank = DefaultRank(s.kind, rows, cols)
 	}
-	return svd.Exact(s).Reduce(ctx, a)
+	return s.Exact.Reduce(ctx, a)
 }
 
 // frequencyFloor returns the default frequency limit, or 0 if there is none. It

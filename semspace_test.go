@@ -36,6 +36,16 @@ func must[T any](v T, err error) T {
 
 func row(v dsm.Vectors, label string) []float64 { return mat.Row(nil, must(dsm.FindRow(v, label)), v) }
 
+func TestFourSentencesShowWhichWordsAreUsedAlike(t *testing.T) {
+	text := corpus.Strings("The cat drinks milk.", "The dog drinks water.", "The cat eats fish.", "The dog eats meat.")
+	model := must(semspace.Build(t.Context(), semspace.Options{}, text))
+	for word, want := range map[string]string{"cat": "dog", "milk": "water"} {
+		if got := must(model.Neighbors(t.Context(), word, 1))[0]; got.Label != want {
+			t.Errorf("%s is closest to %v, want %s", word, got, want)
+		}
+	}
+}
+
 // zipfText has about the frequencies of a language.
 func zipfText(words int) corpus.Source {
 	zipf := rand.NewZipf(rand.New(rand.NewPCG(1, 2)), 1.2, 2, 5000)

@@ -31,7 +31,8 @@ func (cmd *buildCmd) Run(ctx context.Context, c *console) error {
 		return err
 	}
 	var options semspace.Options
-	if options.Weighting, options.Reducer, err = cmd.reduction().after(ctx, c, weights, semspace.DefaultRank); err != nil {
+	rank := func(rows, cols int) int { return semspace.DefaultRank(cmd.Text.Counting.Kind, rows, cols) }
+	if options.Weighting, options.Reducer, err = cmd.reduction().after(ctx, c, weights, rank); err != nil {
 		return err
 	}
 	var sources []corpus.Source
