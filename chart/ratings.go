@@ -88,12 +88,12 @@ func (r Ratings) draw(_ context.Context, s *sheet) error {
 	return nil
 }
 
-// note labels a dot in small print, if there is room nearby and the font has the script.
+// note labels a dot in small print, if there is room beside it and the font has the script.
+// Farther away the label would seem to be another dot's.
 func (s *sheet) note(room *placer, text string, dot vg.Point) {
 	trial := *s.lettering
 	l := label{caption: trial.caption(text, s.face(noteSize, false), 160), dot: dot, radius: 3}
-	if text != "" && trial.missing == nil && room.place(&l, 30) {
-		s.leader(l, muted)
+	if text != "" && trial.missing == nil && room.place(&l, 2) {
 		s.label(l, muted)
 	}
 }
