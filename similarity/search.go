@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"slices"
 )
 
 // A Neighbor is a row that a search has found.
@@ -136,7 +135,9 @@ func (x *Index) merge(list []Neighbor, p *probe) []Neighbor {
 		}
 		p.trim()
 	}
-	list = slices.Grow(list[:0], len(p.best))
+	if list = list[:0]; cap(list) < len(p.best) {
+		list = make([]Neighbor, 0, len(p.best))
+	}
 	for _, s := range p.best {
 		list = append(list, Neighbor{Row: s.row, Score: x.signed(s.closeness)})
 	}
