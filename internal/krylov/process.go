@@ -70,7 +70,9 @@ func (pr *process[T]) start(ctx context.Context, guesses dense) error {
 }
 
 func (pr *process[T]) release() {
-	slices.Concat(pr.locked, pr.own, pr.u).Release()
+	pr.locked.Release()
+	pr.own.Release()
+	pr.u.Release()
 	pr.p.Release()
 }
 

@@ -44,10 +44,11 @@ func setRows[T, S Float](b Basis[T], top int, rows Dense[S]) {
 	}
 }
 
-// Release gives up the memory of the blocks at once.
+// Release gives up the memory of a basis that is one allocation. One call for all
+// blocks is far cheaper than one for each, which would split the huge pages.
 func (b Basis[T]) Release() {
-	for _, block := range b {
-		block.Release()
+	if len(b) > 0 {
+		mem.Release(b[0].Data[:len(b)*len(b[0].Data)])
 	}
 }
 

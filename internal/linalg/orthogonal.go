@@ -17,13 +17,13 @@ import (
 // block by Cholesky QR. Passes repeat until one no longer shortens any column
 // by much, which proves that its result is orthonormal.
 type Orthogonalizer[T Float] struct {
-	rng  *rand.Rand
+	rng  *rand.PCG
 	sums Accumulator[T]
 }
 
 // NewOrthogonalizer returns an orthogonalizer whose random directions follow from seed.
 func NewOrthogonalizer[T Float](seed uint64) *Orthogonalizer[T] {
-	return &Orthogonalizer[T]{rng: rand.New(rand.NewPCG(seed, 0))}
+	return &Orthogonalizer[T]{rng: rand.NewPCG(seed, 0)}
 }
 
 // Coefficients describe a block in terms of a basis Q and the block's own
@@ -49,8 +49,12 @@ func tiny[T Float]() float64 {
 func (o *Orthogonalizer[T]) Randomize(m Dense[T]) {
 	for i := range m.Rows {
 		row := m.Row(i)
+		var bits uint64
 		for j := range row {
-			row[j] = T(int32(o.rng.Uint32())) * 0x1p-31
+			if j%2 == 0 {
+				bits = o.rng.Uint64()
+			}
+			row[j], bits = T(int32(bits))*0x1p-31, bits>>32
 		}
 	}
 }
