@@ -35,6 +35,8 @@ rows:
 	JL     cells_x_done
 
 cells_x:
+	PREFETCHT0   1024(DX)(R9*4)
+	PREFETCHT0   1024(BX)(R9*4)
 	MOVL         (DI)(R9*4), R11
 	SHLQ         $0x06, R11
 	PREFETCHT0   (R8)(R11*1)
@@ -134,6 +136,8 @@ rows:
 	JL      cells_sum_done
 
 cells_sum:
+	PREFETCHT0   1024(DX)(R9*4)
+	PREFETCHT0   1024(BX)(R9*4)
 	MOVL         (DI)(R9*4), R11
 	SHLQ         $0x06, R11
 	PREFETCHT0   (R8)(R11*1)
@@ -251,6 +255,8 @@ rows:
 	JL     cells_x_done
 
 cells_x:
+	PREFETCHT0   1024(DX)(R9*4)
+	PREFETCHT0   1024(BX)(R9*4)
 	MOVL         (DI)(R9*4), R11
 	SHLQ         $0x06, R11
 	PREFETCHT0   (R8)(R11*1)
@@ -1421,6 +1427,8 @@ rows:
 	JL     cells_x_done
 
 cells_x:
+	PREFETCHT0   1024(DX)(R9*4)
+	PREFETCHT0   2048(BX)(R9*8)
 	MOVL         (DI)(R9*4), R11
 	SHLQ         $0x06, R11
 	PREFETCHT0   (R8)(R11*1)
@@ -1520,6 +1528,8 @@ rows:
 	JL      cells_sum_done
 
 cells_sum:
+	PREFETCHT0   1024(DX)(R9*4)
+	PREFETCHT0   2048(BX)(R9*8)
 	MOVL         (DI)(R9*4), R11
 	SHLQ         $0x06, R11
 	PREFETCHT0   (R8)(R11*1)
@@ -1637,6 +1647,8 @@ rows:
 	JL     cells_x_done
 
 cells_x:
+	PREFETCHT0   1024(DX)(R9*4)
+	PREFETCHT0   2048(BX)(R9*8)
 	MOVL         (DI)(R9*4), R11
 	SHLQ         $0x06, R11
 	PREFETCHT0   (R8)(R11*1)
@@ -6592,6 +6604,8 @@ rows:
 	JL     cells_x_done
 
 cells_x:
+	PREFETCHT0   1024(DX)(R9*4)
+	PREFETCHT0   1024(BX)(R9*4)
 	MOVL         (DI)(R9*4), R11
 	SHLQ         $0x06, R11
 	PREFETCHT0   (R8)(R11*1)
@@ -6681,6 +6695,8 @@ rows:
 	JL      cells_sum_done
 
 cells_sum:
+	PREFETCHT0   1024(DX)(R9*4)
+	PREFETCHT0   1024(BX)(R9*4)
 	MOVL         (DI)(R9*4), R11
 	SHLQ         $0x06, R11
 	PREFETCHT0   (R8)(R11*1)
@@ -6779,6 +6795,8 @@ rows:
 	JL     cells_x_done
 
 cells_x:
+	PREFETCHT0   1024(DX)(R9*4)
+	PREFETCHT0   1024(BX)(R9*4)
 	MOVL         (DI)(R9*4), R11
 	SHLQ         $0x06, R11
 	PREFETCHT0   (R8)(R11*1)
@@ -8433,6 +8451,8 @@ rows:
 	JL     cells_x_done
 
 cells_x:
+	PREFETCHT0   1024(DX)(R9*4)
+	PREFETCHT0   2048(BX)(R9*8)
 	MOVL         (DI)(R9*4), R11
 	SHLQ         $0x06, R11
 	PREFETCHT0   (R8)(R11*1)
@@ -8522,6 +8542,8 @@ rows:
 	JL      cells_sum_done
 
 cells_sum:
+	PREFETCHT0   1024(DX)(R9*4)
+	PREFETCHT0   2048(BX)(R9*8)
 	MOVL         (DI)(R9*4), R11
 	SHLQ         $0x06, R11
 	PREFETCHT0   (R8)(R11*1)
@@ -8620,6 +8642,8 @@ rows:
 	JL     cells_x_done
 
 cells_x:
+	PREFETCHT0   1024(DX)(R9*4)
+	PREFETCHT0   2048(BX)(R9*8)
 	MOVL         (DI)(R9*4), R11
 	SHLQ         $0x06, R11
 	PREFETCHT0   (R8)(R11*1)

@@ -10,7 +10,7 @@ import (
 // Σ value·x[column], and scattering adds value·mid[i] to each sum[column].
 // Doing both while the row is in cache applies AᵀA for one read of A.
 func (t target) sparse(name string, gather, scatter bool) {
-	const unroll = 4
+	const unroll, cellsAhead = 4, 256
 	r := t.function(name, "func(offsets []int, columns []int32, values, x, mid, sum []T, ahead int)")
 	offsets, rows := base("offsets"), length("offsets")
 	columns, values, mid := base("columns"), base("values"), base("mid")
@@ -31,6 +31,11 @@ func (t target) sparse(name string, gather, scatter bool) {
 			return indexed(lines, j, 1)
 		}
 		unrolled("cells_"+block, count, unroll, func(rounds int) {
+			if rounds > 1 && (block == "x" || !gather) {
+				// Amid the scattered lines, the processor does not keep these two streams ahead.
+				asm.PREFETCHT0(indexed(columns, cell, 4).Offset(cellsAhead * 4))
+				asm.PREFETCHT0(indexed(values, cell, t.size).Offset(cellsAhead * t.size))
+			}
 			for round := range rounds {
 				asm.PREFETCHT0(lineOf(upcoming, round))
 				t.broadcast(indexed(values, cell, t.size).Offset(t.size*round), value)
