@@ -6,12 +6,10 @@ import (
 	"fmt"
 	"slices"
 
-	"gonum.org/v1/gonum/blas/blas32"
-
 	"github.com/semspace/semspace/dsm"
 	"github.com/semspace/semspace/dsm/corpus"
 	"github.com/semspace/semspace/internal/csr"
-	"github.com/semspace/semspace/internal/parallel"
+	"github.com/semspace/semspace/internal/linalg"
 	"github.com/semspace/semspace/weighting"
 )
 
@@ -99,23 +97,15 @@ func meanVectors(ctx context.Context, counts *dsm.Matrix, words dsm.Vectors) (ds
 	if err != nil {
 		return nil, err
 	}
-	rows, _ := counts.Dims()
-	_, dims := space.Dims()
-	means := make([]float32, rows*dims)
-	offsets, _, _ := weights.Raw()
-	err = parallel.Spans(ctx, csr.Split(offsets, csr.Grain/8), func(_, lo, hi int) error {
-		for i := lo; i < hi; i++ {
-			mean := blas32.Vector{N: dims, Inc: 1, Data: means[i*dims:][:dims]}
-			weights.DoRowNonZero(i, func(_, j int, share float64) {
-				blas32.Axpy(float32(share), blas32.Vector{N: dims, Inc: 1, Data: space.Row(j)}, mean)
-			})
-		}
-		return nil
-	})
+	var cells csr.Matrix[float64]
+	cells.Rows, cells.Cols = weights.Dims()
+	cells.Offsets, cells.Columns, cells.Values = weights.Raw()
+	rows, dims := space.Dims()
+	means, err := linalg.MixRows(ctx, cells, linalg.Wrap(rows, dims, space.Raw()))
 	if err != nil {
 		return nil, err
 	}
-	if space, err = dsm.NewSpace(rows, dims, means); err != nil {
+	if space, err = dsm.NewSpace(means.Rows, dims, means.Data); err != nil {
 		return nil, err
 	}
 	return space.WithLabels(counts.RowLabels(), words.ColLabels())

@@ -12,9 +12,7 @@ import (
 
 	"github.com/semspace/semspace/dsm"
 	"github.com/semspace/semspace/internal/csr"
-	"github.com/semspace/semspace/internal/kernel"
 	"github.com/semspace/semspace/internal/linalg"
-	"github.com/semspace/semspace/internal/parallel"
 	"github.com/semspace/semspace/svd"
 )
 
@@ -146,7 +144,7 @@ func average(ctx context.Context, words dsm.Vectors, texts [][]string, weights [
 		return nil, err
 	}
 	if space, ok := words.(*dsm.Space); ok {
-		return mixDense(ctx, shares, bounds, space)
+		return mixDense(ctx, shares, space)
 	}
 	mix, err := dsm.NewMatrix(shares.Rows, shares.Cols, shares.Offsets, shares.Columns, shares.Values)
 	if err != nil {
@@ -160,22 +158,9 @@ func average(ctx context.Context, words dsm.Vectors, texts [][]string, weights [
 }
 
 // mixDense returns shares·words, summed in float64.
-func mixDense(ctx context.Context, shares csr.Matrix[float64], bounds []int, words *dsm.Space) (dsm.Vectors, error) {
-	_, cols := words.Dims()
-	means := linalg.NewDense[float32](shares.Rows, cols)
-	err := parallel.Spans(ctx, bounds, func(_, lo, hi int) error {
-		sum, term := make([]float64, cols), make([]float64, cols)
-		for i := lo; i < hi; i++ {
-			clear(sum)
-			rows, values := shares.Row(i)
-			for k, row := range rows {
-				kernel.Scale(term, words.Row(int(row)), 1)
-				kernel.For[float64]().Axpy(values[k], term, sum)
-			}
-			kernel.Scale(means.Row(i), sum, 1)
-		}
-		return nil
-	})
+func mixDense(ctx context.Context, shares csr.Matrix[float64], words *dsm.Space) (dsm.Vectors, error) {
+	rows, cols := words.Dims()
+	means, err := linalg.MixRows(ctx, shares, linalg.Wrap(rows, cols, words.Raw()))
 	if err != nil {
 		return nil, err
 	}
