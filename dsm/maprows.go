@@ -16,6 +16,26 @@ import (
 // value that is not finite is a [*CellError]. The marginals of the result are
 // its own sums.
 func (m *Matrix) MapRows(ctx context.Context, fn func(i int, out []float64) error) (*Matrix, error) {
+	return m.mapRuns(ctx, func(lo, hi int, out []float64) error {
+		for i := lo; i < hi; i++ {
+			n := m.cells.Offsets[i+1] - m.cells.Offsets[i]
+			if err := fn(i, out[:n:n]); err != nil {
+				return err
+			}
+			out = out[n:]
+		}
+		return nil
+	})
+}
+
+// MapCells is [Matrix.MapRows] for a function that has no use for the row, and is
+// much faster where rows are short. The cells come in runs: out replaces the
+// elements of the values of [Matrix.Raw] from first on.
+func (m *Matrix) MapCells(ctx context.Context, fn func(first int, out []float64) error) (*Matrix, error) {
+	return m.mapRuns(ctx, func(lo, _ int, out []float64) error { return fn(m.cells.Offsets[lo], out) })
+}
+
+func (m *Matrix) mapRuns(ctx context.Context, fn func(lo, hi int, out []float64) error) (*Matrix, error) {
 	mapped, err := csr.Map(ctx, m.cells, fn, func(i int, out []float64) error {
 		columns, _ := m.cells.Row(i)
 		return m.checkFinite(i, columns, out)

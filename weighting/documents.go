@@ -55,6 +55,15 @@ func damped(count float64, log func(float64) float64) float64 {
 
 // weighDocuments applies both weights. If finish is not nil, it then rescales each row.
 func (in *input) weighDocuments(ctx context.Context, local localWeight, terms []float64, finish func(out []float64)) (dsm.Vectors, error) {
+	if local == nil && finish == nil {
+		return vectors(in.matrix.MapCells(ctx, func(first int, out []float64) error {
+			counts := in.cells.Values[first:]
+			if negative := weighTerms(out, counts, counts, in.cells.Columns[first:], terms); negative {
+				return checkCounts(in.matrix)
+			}
+			return nil
+		}))
+	}
 	marginal := in.rowMarginals()
 	return in.mapStored(ctx, func(i int, slots []int32, counts, out []float64) error {
 		var err error
@@ -65,13 +74,7 @@ func (in *input) weighDocuments(ctx context.Context, local localWeight, terms []
 			local(counts, out, length)
 			locals = out
 		}
-		var signs uint64
-		counts, locals, out = counts[:len(slots)], locals[:len(slots)], out[:len(slots)]
-		for k, j := range slots {
-			signs |= math.Float64bits(counts[k])
-			out[k] = locals[k] * terms[j]
-		}
-		if signs>>63 != 0 {
+		if negative := weighTerms(out, locals, counts, slots, terms); negative {
 			return checkCountsOfRow(in.matrix, i)
 		}
 		if finish != nil {
@@ -79,6 +82,17 @@ func (in *input) weighDocuments(ctx context.Context, local localWeight, terms []
 		}
 		return err
 	})
+}
+
+// weighTerms fills out with the products of the two weights, and reports whether a count is negative.
+func weighTerms(out, locals, counts []float64, slots []int32, terms []float64) (negative bool) {
+	var signs uint64
+	locals, counts = locals[:len(out)], counts[:len(out)]
+	for k, j := range slots[:len(out)] {
+		signs |= math.Float64bits(counts[k])
+		out[k] = locals[k] * terms[j]
+	}
+	return signs>>63 != 0
 }
 
 // documentFrequencies counts the nonzero cells of each column.

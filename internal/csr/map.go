@@ -10,10 +10,10 @@ import (
 	"github.com/semspace/semspace/internal/parallel"
 )
 
-// Map returns m with the values that fn writes for each row, less those left at
+// Map returns m with the values that fn writes for each run of rows, less those left at
 // zero. If there are none such, the result shares the offsets and columns of m.
 // A row with a value that is not finite goes to reject, for an error.
-func Map(ctx context.Context, m Matrix[float64], fn, reject func(i int, out []float64) error) (Matrix[float64], error) {
+func Map(ctx context.Context, m Matrix[float64], fn func(lo, hi int, out []float64) error, reject func(i int, out []float64) error) (Matrix[float64], error) {
 	mapped := m
 	mapped.Values = mem.Make[float64](len(m.Values))
 	bounds := Split(m.Offsets, Grain/4) // a task's values stay in the cache until they are checked
@@ -31,12 +31,11 @@ func Map(ctx context.Context, m Matrix[float64], fn, reject func(i int, out []fl
 	}
 	err := parallel.For(ctx, len(thin), func(_, task int) error {
 		lo, hi := bounds[task], bounds[task+1]
-		for i := lo; i < hi; i++ {
-			if err := fn(i, mapped.Values[m.Offsets[i]:m.Offsets[i+1]:m.Offsets[i+1]]); err != nil {
-				return err
-			}
+		out := mapped.Values[m.Offsets[lo]:m.Offsets[hi]:m.Offsets[hi]]
+		if err := fn(lo, hi, out); err != nil {
+			return err
 		}
-		zeros, finite := kernel.Inspect(mapped.Values[m.Offsets[lo]:m.Offsets[hi]])
+		zeros, finite := kernel.Inspect(out)
 		for i := lo; !finite && i < hi; i++ {
 			if _, out := mapped.Row(i); !Finite(out) {
 				return reject(i, out)
