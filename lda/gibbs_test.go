@@ -29,15 +29,7 @@ func TestPlantedTopicsAndPriors(t *testing.T) {
 	const eta = 0.05
 	p := newPlant(1, 400, eta, 0.4, 0.2, 0.2, 0.1, 0.1, 0.05)
 	docs, mixtures := p.documents(1500, 60)
-	// A chain can join two topics and split another, which held-out documents reveal.
-	heldOut, _ := p.documents(200, 60)
-	var m *lda.Model
-	for seed := range uint64(3) {
-		next := must(lda.Gibbs{Topics: 6, Sweeps: 150, Seed: seed}.Fit(t.Context(), docs))
-		if m == nil || must(next.Perplexity(t.Context(), heldOut)) < must(m.Perplexity(t.Context(), heldOut)) {
-			m = next
-		}
-	}
+	m := must(lda.Gibbs{Topics: 6}.Fit(t.Context(), docs))
 	checkDistributions(t, m.Components())
 	checkDistributions(t, m.Vectors())
 	var off float64
@@ -58,6 +50,15 @@ func TestPlantedTopicsAndPriors(t *testing.T) {
 	}
 	if shares := m.Weights(); !slices.IsSortedFunc(shares, func(a, b float64) int { return int(math.Copysign(1, b-a)) }) || math.Abs(shares[0]-0.4/1.05) > 0.03 {
 		t.Errorf("the shares are %.3f", shares)
+	}
+}
+
+// A single chain joins two of these topics, and splits another, for one seed in four.
+func TestNoSeedJoinsTwoTopics(t *testing.T) {
+	p := newPlant(5, 600, 0.05, slices.Repeat([]float64{0.1}, 12)...)
+	docs, _ := p.documents(800, 60)
+	for seed := range uint64(8) {
+		p.match(t, must(lda.Gibbs{Topics: 12, Seed: seed}.Fit(t.Context(), docs)), 0.2)
 	}
 }
 

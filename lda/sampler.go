@@ -49,7 +49,6 @@ type worker struct {
 	words  [kernel.DrawBatch]int32 // that word
 }
 
-// newSampler starts the chain with topics at random.
 func newSampler(ctx context.Context, e *evidence, docs *dsm.Matrix, g Gibbs) (*sampler, error) {
 	tokens, err := newGrid(ctx, docs)
 	if err != nil {
@@ -77,7 +76,7 @@ func newSampler(ctx context.Context, e *evidence, docs *dsm.Matrix, g Gibbs) (*s
 	for range s.parts {
 		s.changes = append(s.changes, make([]float64, g.Topics))
 	}
-	return s, s.sweep(ctx, s.scatter)
+	return s, nil
 }
 
 // release gives back the memory that the model does not need.
@@ -98,7 +97,11 @@ func (s *sampler) run(ctx context.Context) error {
 	learnFrom, learnEvery := max(10, sweeps/3), max(3, sweeps/30)
 	recordEvery := max(1, min(4, sweeps/15))
 	records := max(1, sweeps/3/recordEvery)
-	for done := range sweeps {
+	begun, err := s.begin(ctx)
+	if err != nil {
+		return err
+	}
+	for done := begun; done < sweeps; done++ {
 		if done >= learnFrom && done%learnEvery == 0 {
 			if err := s.learnPriors(ctx); err != nil {
 				return err
@@ -150,12 +153,19 @@ func (s *sampler) worker(i int) *worker {
 	return s.workers[i]
 }
 
-// scatter gives the tokens of a block their first topics.
+// scatter gives the tokens of a block topics at random.
 func (s *sampler) scatter(w *worker, b *block, random *rand.PCG) {
-	width := s.docCounts.width
+	for t := range b.Topics {
+		b.Topics[t] = uint16(random.Uint64() >> 32 * uint64(len(w.change)) >> 32)
+	}
+	w.count(b)
+}
+
+// count adds the tokens of a block to the counts of their topics.
+func (w *worker) count(b *block) {
+	width := len(w.Scale)
 	for t, weight := range b.Weights {
-		k := int(random.Uint64() >> 32 * uint64(len(w.change)) >> 32)
-		b.Topics[t] = uint16(k)
+		k := int(b.Topics[t])
 		w.DocCounts[int(b.Docs[t])*width+k] += weight
 		w.WordCounts[int(b.Words[t])*width+k] += weight
 		w.change[k] += float64(weight)
