@@ -131,7 +131,7 @@ func permute[T kernel.Float](values, scratch []T, order []int) {
 }
 
 // model turns the counts into probabilities, in place, which uses the evidence up.
-func (e *evidence) model(labels *dsm.Vocab) *Model {
+func (e *evidence) model(labels *dsm.Vocab, g Gibbs) *Model {
 	prior, scale := e.words()*e.eta, make([]float64, len(e.sizes))
 	for k, size := range e.sizes {
 		scale[k] = 1 / (size + prior)
@@ -141,7 +141,10 @@ func (e *evidence) model(labels *dsm.Vocab) *Model {
 			counts[k] = float32((float64(n) + e.eta) * scale[k])
 		}
 	})
-	return newModel(&fitted{words: e.counts, labels: labels, seen: e.seen, sizes: e.sizes, docs: e.docs, alpha: e.alpha, eta: e.eta})
+	return newModel(&fitted{
+		words: e.counts, labels: labels, seen: e.seen, sizes: e.sizes, docs: e.docs,
+		alpha: e.alpha, eta: e.eta, fixed: fixedPriors{g.Alpha, g.Eta},
+	})
 }
 
 // evidence undoes [evidence.model], in memory of its own.

@@ -14,7 +14,8 @@ import (
 
 // Gibbs is a [dsm.Reducer] that fits topics by collapsed Gibbs sampling (Griffiths
 // and Steyvers, 2004). It learns both priors unless they are given. The topics are
-// the mean over the later sweeps, and come in order of falling size.
+// the mean over the later sweeps, and come in order of falling size. A small fit
+// tries several short chains, and goes on with the likeliest.
 //
 // Cells are counts. They need not be whole, but must not be negative. Besides the
 // matrix, a fit needs 14 bytes a token and 4 bytes × Topics × (rows + 2 × columns).
@@ -73,7 +74,7 @@ func (g Gibbs) Fit(ctx context.Context, a mat.Matrix) (*Model, error) {
 		return nil, err
 	}
 	e.sortTopics()
-	m := e.model(docs.ColLabels())
+	m := e.model(docs.ColLabels(), g)
 	if m.vectors, err = m.mixtures(ctx, docs); err != nil {
 		return nil, err
 	}
@@ -117,10 +118,10 @@ func asCounts(ctx context.Context, a mat.Matrix) (*dsm.Matrix, error) {
 	if c < 0 {
 		return m, nil
 	}
-	reason := "LDA takes counts, which cannot be negative"
+	reason := "counts cannot be negative"
 	if values[c] > 0 {
-		reason = fmt.Sprintf("LDA takes counts of at most %g", maxCount)
+		reason = fmt.Sprintf("counts must be at most %g", maxCount)
 	}
 	next, _ := slices.BinarySearch(offsets, c+1)
-	return nil, dsm.NewCellError(m, next-1, int(columns[c]), values[c], reason)
+	return nil, fmt.Errorf("lda: %w", dsm.NewCellError(m, next-1, int(columns[c]), values[c], reason))
 }

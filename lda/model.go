@@ -29,7 +29,14 @@ type fitted struct {
 	docs       float64
 	alpha      []float64
 	eta        float64
+	fixed      fixedPriors
 	components func() *dsm.Space // the transpose of words, made on first use
+}
+
+// fixedPriors are those that the user gave, which later rows must not change. The others are zero.
+type fixedPriors struct {
+	Alpha float64 `json:"alpha,omitempty"`
+	Eta   float64 `json:"eta,omitempty"`
 }
 
 func newModel(f *fitted) *Model {
@@ -56,7 +63,7 @@ func newModel(f *fitted) *Model {
 func (m *Model) Topics() int { return len(m.alpha) }
 
 // Vectors returns P(topic | document) for the training rows, as [Model.Project]
-// finds it. It is nil for a trimmed model.
+// found it when the model took them in. It is nil for a trimmed model.
 func (m *Model) Vectors() dsm.Vectors {
 	if m.vectors == nil {
 		return nil

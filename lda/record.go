@@ -17,15 +17,16 @@ const kind = "lda"
 func Decoders() dsm.Decoders { return dsm.Decoders{kind: decode} }
 
 type recordOptions struct {
-	Topics    int     `json:"topics"`
-	Eta       float64 `json:"eta"`
-	Documents float64 `json:"documents"`
+	Topics    int         `json:"topics"`
+	Eta       float64     `json:"eta"`
+	Documents float64     `json:"documents"`
+	Fixed     fixedPriors `json:"fixed,omitzero"`
 }
 
 // Record implements [dsm.Recorder]. Besides the vectors it holds "components",
 // "alpha", and the tokens of each topic as "sizes".
 func (m *Model) Record() (*dsm.Record, error) {
-	options, err := json.Marshal(recordOptions{m.Topics(), m.eta, m.docs})
+	options, err := json.Marshal(recordOptions{m.Topics(), m.eta, m.docs, m.fixed})
 	if err != nil {
 		return nil, err
 	}
@@ -66,7 +67,10 @@ func decode(_ context.Context, r *dsm.Record) (dsm.Model, error) {
 	case labels != nil && labels.Len() != cols:
 		return nil, fmt.Errorf("there are %d labels for %d columns", labels.Len(), cols)
 	}
-	f := &fitted{words: newTable(cols, o.Topics), labels: labels, seen: make([]bool, cols), sizes: sizes, docs: o.Documents, alpha: alpha, eta: o.Eta}
+	f := &fitted{
+		words: newTable(cols, o.Topics), labels: labels, seen: make([]bool, cols), sizes: sizes, docs: o.Documents,
+		alpha: alpha, eta: o.Eta, fixed: o.Fixed,
+	}
 	for j := range cols {
 		row := f.words.row(j)
 		for k := range row {

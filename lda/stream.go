@@ -29,7 +29,8 @@ type Stream struct {
 	// HalfLife, if it is set, is the number of rows after which a row's weight has
 	// halved, so that the topics follow a stream whose subjects change.
 	HalfLife int
-	// Start is an optional model to continue from. Its topics keep their numbers.
+	// Start is an optional model to continue from. Its topics keep their numbers,
+	// and the priors that were fixed stay so.
 	Start *Model
 }
 
@@ -59,7 +60,7 @@ func (s Stream) Fit(ctx context.Context, batches iter.Seq2[mat.Matrix, error]) (
 	if s.Start == nil {
 		f.evidence.sortTopics()
 	}
-	return f.evidence.model(f.columns.ColLabels()), nil
+	return f.evidence.model(f.columns.ColLabels(), f.options), nil
 }
 
 // A flow is a stream in progress.
@@ -80,6 +81,7 @@ func (s Stream) begin() (*flow, error) {
 		if s.Topics = cmp.Or(s.Topics, s.Start.Topics()); s.Topics != s.Start.Topics() {
 			return nil, fmt.Errorf("lda: cannot continue a model of %d topics with %d", s.Start.Topics(), s.Topics)
 		}
+		s.Alpha, s.Eta = cmp.Or(s.Alpha, s.Start.fixed.Alpha), cmp.Or(s.Eta, s.Start.fixed.Eta)
 	}
 	g, err := Gibbs{Topics: s.Topics, Sweeps: s.Sweeps, Alpha: s.Alpha, Eta: s.Eta, Seed: s.Seed}.complete(defaultStreamSweeps)
 	if err != nil {
