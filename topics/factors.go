@@ -3,6 +3,7 @@ package topics
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"math"
 	"slices"
 
@@ -10,6 +11,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/semspace/semspace/dsm"
+	"github.com/semspace/semspace/randproj"
 	"github.com/semspace/semspace/svd"
 )
 
@@ -38,6 +40,7 @@ type factorization interface {
 
 func factorsOf(ctx context.Context, m dsm.Model) (*factors, error) {
 	f := new(factors)
+	_, projected := dsm.Step[*randproj.Model](m)
 	if step, ok := dsm.Step[factorization](m); ok {
 		components := step.Components()
 		m, f.terms = step, newSide(components.T(), components.ColLabels())
@@ -57,7 +60,10 @@ func factorsOf(ctx context.Context, m dsm.Model) (*factors, error) {
 		}
 		f.shares = f.shares[len(f.shares)-f.terms.topics:] // past the skipped dimensions
 	} else {
-		return nil, ErrNoTopics
+		return nil, fmt.Errorf("%w; it needs a factorization such as SVD, NMF, PLSA or LDA", ErrNoTopics)
+	}
+	if projected && f.terms.labels == nil {
+		return nil, fmt.Errorf("%w, since a random projection has mixed up the terms; fit it without one", ErrNoTopics)
 	}
 	f.documents.topics = f.terms.topics
 	if vectors := m.Vectors(); vectors != nil {

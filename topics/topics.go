@@ -18,7 +18,7 @@ import (
 
 // A Topic is one dimension of a model.
 type Topic struct {
-	Number int `json:"topic"` // its column in the model's vectors, from 0
+	Number int `json:"topic"` // its column in the vectors of the factorization, from 0
 	// Share is its part of the whole: of the squared cells for an SVD, of the tokens
 	// for PLSA and LDA, and otherwise of the sum of the approximated matrix.
 	Share float64 `json:"share"`
@@ -31,7 +31,7 @@ type Topic struct {
 // leave out weights of zero.
 type Pole struct {
 	Terms     []Entry `json:"terms,omitempty"`
-	Documents []Entry `json:"documents,omitempty"` // none for a trimmed model
+	Documents []Entry `json:"documents,omitempty"` // none if it is trimmed, as when another step follows
 }
 
 // An Entry is a term or a document, and its weight in a topic.
@@ -53,7 +53,7 @@ type Options struct {
 }
 
 // ErrNoTopics reports a model, such as a weighting, whose dimensions are not made of terms.
-var ErrNoTopics = errors.New("topics: the model has no topics; it needs a factorization such as SVD, NMF, PLSA or LDA")
+var ErrNoTopics = errors.New("topics: the model has no topics")
 
 // List returns the topics of a model, or of that step of a pipeline which is an SVD
 // or has a method Components() dsm.Vectors with a row for each topic. If it has a

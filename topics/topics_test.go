@@ -14,6 +14,7 @@ import (
 	"github.com/semspace/semspace/dsm"
 	"github.com/semspace/semspace/lda"
 	"github.com/semspace/semspace/nmf"
+	"github.com/semspace/semspace/randproj"
 	"github.com/semspace/semspace/svd"
 	"github.com/semspace/semspace/topics"
 	"github.com/semspace/semspace/weighting"
@@ -54,6 +55,14 @@ func TestSharesTiesZerosAndLift(t *testing.T) {
 	lifted := must(topics.List(t.Context(), m, topics.Options{Terms: 1, Lift: 1}))
 	if a, b := lifted[0].Terms[0], lifted[1].Terms[0]; a.Index != 1 || a.Weight != 2 || b.Index != 3 {
 		t.Errorf("with lift the leaders are %+v and %+v", a, b)
+	}
+}
+
+func TestRandomDimensionsAreNoTerms(t *testing.T) {
+	chain := dsm.Pipeline{randproj.Projection{Dims: 50}, svd.Exact{Rank: 1}}
+	m := must(chain.Fit(t.Context(), mat.NewDense(2, 2, []float64{1, 2, 3, 4})))
+	if list, err := topics.List(t.Context(), m, topics.Options{}); !errors.Is(err, topics.ErrNoTopics) {
+		t.Errorf("got %v and %v", list, err)
 	}
 }
 
