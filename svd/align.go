@@ -15,8 +15,8 @@ import (
 // those of another space: it solves the orthogonal Procrustes problem. As the
 // last step of a pipeline it keeps a refit comparable with vectors stored earlier.
 //
-// If both have the same dimension, or To has more, distances and angles within
-// the rotated space do not change.
+// Distances and angles within the rotated space do not change. So To must have at
+// least as many dimensions, and the result has those of To.
 type Align struct {
 	// To is the space to turn towards. Rows are paired by label, and those on one
 	// side only have no say. Without labels they are paired by position.
@@ -32,8 +32,8 @@ func (al Align) Reduce(ctx context.Context, a mat.Matrix) (dsm.Model, error) {
 	return model, nil
 }
 
-// Fit finds the rotation of a. It needs at least as many paired rows as the
-// smaller of the two dimensions, since fewer leave the rotation undetermined.
+// Fit finds the rotation of a. It needs at least as many paired rows as a
+// has dimensions, since fewer leave the rotation undetermined.
 func (al Align) Fit(ctx context.Context, a mat.Matrix) (*Alignment, error) {
 	if al.To == nil {
 		return nil, errors.New("svd: there is no space to align to")
@@ -47,14 +47,17 @@ func (al Align) Fit(ctx context.Context, a mat.Matrix) (*Alignment, error) {
 		return nil, err
 	}
 	x, y := pairRows(from, to)
-	if need := min(x.Cols, y.Cols); x.Rows < need || need == 0 {
+	if x.Cols > y.Cols {
+		return nil, fmt.Errorf("svd: aligning %d dimensions with %d would lose some; reduce to %[2]d first", x.Cols, y.Cols)
+	}
+	if x.Rows < x.Cols || x.Cols == 0 {
 		return nil, fmt.Errorf("svd: the spaces share %d rows, too few to align %d dimensions with %d", x.Rows, x.Cols, y.Cols)
 	}
 	cross := linalg.NewDense[float64](x.Cols, y.Cols)
 	if err := linalg.NewScaled[float64](x, 1).Apply(ctx, linalg.Products[float64]{Mid: y, Y: cross}); err != nil {
 		return nil, err
 	}
-	svd, err := Exact{Rank: min(x.Cols, y.Cols), Tol: 1e-12}.Fit(ctx, asGonum(cross))
+	svd, err := Exact{Rank: x.Cols, Tol: 1e-12}.Fit(ctx, asGonum(cross))
 	if err != nil {
 		return nil, err
 	}
@@ -125,10 +128,10 @@ func decodeAlignment(_ context.Context, r *dsm.Record) (dsm.Model, error) {
 	if err != nil {
 		return nil, err
 	}
-	if len(data) == 0 {
-		return nil, errors.New("the rotation is empty")
-	}
 	shape := r.Arrays["rotation"].Shape()
+	if len(data) == 0 || shape[0] > shape[1] {
+		return nil, fmt.Errorf("a rotation cannot take %d dimensions to %d", shape[0], shape[1])
+	}
 	m := &Alignment{linalg.Wrap(shape[0], shape[1], data), axis{size: shape[0], labels: r.Vocabs["cols"]}, r.Vectors}
 	if m.vectors != nil {
 		if _, cols := m.vectors.Dims(); cols != m.rotation.Cols {

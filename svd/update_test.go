@@ -154,6 +154,9 @@ func TestAlignUndoesARotation(t *testing.T) {
 	if _, err := (svd.Align{To: to}).Fit(t.Context(), labelled(sparseOf(t, original), 1, 37)); err == nil {
 		t.Error("three shared rows are no error")
 	}
+	if _, err := (svd.Align{To: sparseOf(t, original.Slice(0, 50, 0, 5))}).Fit(t.Context(), original); err == nil {
+		t.Error("losing a dimension is no error")
+	}
 }
 
 func TestAlignKeepsTheContract(t *testing.T) {

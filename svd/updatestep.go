@@ -116,9 +116,6 @@ func (m *Alignment) Absorb(ctx context.Context, c dsm.Change) (dsm.Model, dsm.Mo
 
 // movedInput undoes the rotation of vectors, and then moves them.
 func (m *Alignment) movedInput(ctx context.Context, vectors dsm.Vectors, moved dsm.Move) (dsm.Vectors, error) {
-	if m.rotation.Cols < m.rotation.Rows {
-		return nil, mustRefit("aligning to a smaller space has lost dimensions of the earlier rows")
-	}
 	back := linalg.NewDense[float64](m.rotation.Cols, m.rotation.Rows)
 	linalg.Copy(back, m.rotation.T())
 	input, err := multiplyBy(ctx, vectors, back)

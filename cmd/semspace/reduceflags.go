@@ -43,7 +43,7 @@ type reduceFlags struct {
 
 	RIFirst positiveInt `name:"ri-first" placeholder:"N" help:"Reduce to N dimensions by random indexing before the method."`
 	Start   string      `placeholder:"MODEL" help:"For svd: set out from the model of a similar matrix, such as the same counts before they grew."`
-	Align   string      `placeholder:"VECTORS" help:"Rotate the result to lie closest to these vectors or this model, so that the two can be compared."`
+	Align   string      `placeholder:"VECTORS" help:"Rotate the result to lie closest to these vectors or this model, so that the two can be compared. An SVD or PCA then takes their rank by default."`
 }
 
 func (f reduceFlags) inputs() []string { return []string{f.Start, f.Align} }
@@ -67,11 +67,20 @@ func (f reduceFlags) after(ctx context.Context, c *console, weights dsm.Pipeline
 	if m.start, err = f.readStart(ctx, c); err != nil {
 		return nil, nil, err
 	}
-	if reduction = append(reduction, m); f.Align == "" {
-		return weights, reduction, nil
+	if f.Align == "" {
+		return weights, append(reduction, m), nil
 	}
 	to, err := c.readMatrix(ctx, f.Align, format.ReadOptions{})
-	return weights, append(reduction, svd.Align{To: to}), err
+	if err != nil {
+		return nil, nil, err
+	}
+	_, dims := to.Dims()
+	rank := dims + int(f.Skip)
+	if int(f.Rank) > rank && f.Share == 0 {
+		return nil, nil, usagef("--rank %d is too high for --align, since %s has %d dimensions", f.Rank, f.Align, dims)
+	}
+	m.defaultRank = func(rows, cols int) int { return min(rank, rows, cols) }
+	return weights, append(reduction, m, svd.Align{To: to}), nil
 }
 
 func (f reduceFlags) check(ctx context.Context) error {
