@@ -36,7 +36,7 @@ var _ dsm.Updater = (*Model)(nil)
 // too. It does not need the old text, and does not change m.
 //
 // The text is counted as the corpus was. New words join the model once they pass
-// its frequency limits, and known words keep their weights. Every vector changes,
+// its frequency limits, and known words keep their weights. An SVD changes every vector,
 // so see [Model.Align] if you have stored some. To place text in the space as it
 // is, use [Model.Embed].
 //
@@ -128,23 +128,11 @@ func (o UpdateOptions) choose(ctx context.Context, rows mat.Matrix, known *dsm.V
 	case known == nil:
 		return nil, errors.New("semspace: the model's rows have no labels, so none can be known or get a prefix")
 	}
-	var spellings []string // of the working directory
+	spell := func(label string) string { return o.Prefix + label }
 	if dir, err := os.Getwd(); paths && err == nil {
-		const slash = string(filepath.Separator)
-		spellings = []string{dir + slash, "." + slash, ""}
+		spell = o.knownSpelling(known, dir)
 	}
-	chosen, err = chosen.MergeRows(ctx, func(label string) string {
-		name := label
-		for _, dir := range spellings {
-			name = strings.TrimPrefix(name, dir)
-		}
-		for _, dir := range spellings {
-			if _, ok := known.Index(o.Prefix + dir + name); ok {
-				return o.Prefix + dir + name
-			}
-		}
-		return o.Prefix + label
-	})
+	chosen, err = chosen.MergeRows(ctx, spell)
 	if err != nil || !o.SkipKnown {
 		return chosen, err
 	}
@@ -152,6 +140,33 @@ func (o UpdateOptions) choose(ctx context.Context, rows mat.Matrix, known *dsm.V
 		_, isKnown := known.Index(row.Label)
 		return !isKnown
 	}), nil)
+}
+
+// knownSpelling returns a function that prefixes a label or, if a known one names
+// the same path from the working directory, returns that.
+func (o UpdateOptions) knownSpelling(known *dsm.Vocab, working string) func(label string) string {
+	resolve := func(dir string) string {
+		if filepath.IsAbs(dir) {
+			return filepath.Clean(dir)
+		}
+		return filepath.Join(working, dir)
+	}
+	seen, spellings := map[string]bool{}, map[string][]string{} // of each directory
+	for i := range known.Len() {
+		path, ok := strings.CutPrefix(known.Label(i), o.Prefix)
+		if dir, _ := filepath.Split(path); ok && !seen[dir] {
+			seen[dir], spellings[resolve(dir)] = true, append(spellings[resolve(dir)], dir)
+		}
+	}
+	return func(label string) string {
+		dir, name := filepath.Split(label)
+		for _, spelling := range spellings[resolve(dir)] {
+			if _, ok := known.Index(o.Prefix + spelling + name); ok {
+				return o.Prefix + spelling + name
+			}
+		}
+		return o.Prefix + label
+	}
 }
 
 func (m *Model) checkUpdatable() error {
