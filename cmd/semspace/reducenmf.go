@@ -29,6 +29,12 @@ func (f reduceFlags) checkNMF() error {
 	if f.Method == "nmf" && !squares {
 		choice = "--loss kl"
 	}
+	switch stops := fits && f.Iterations != nil; {
+	case stops && *f.Iterations == 0:
+		return usagef("--iterations must be at least 1 for --method %s", f.Method)
+	case stops && n.MaxIterations != 0:
+		return usagef("--iterations stops a fit and --max-iterations fails it, so give only one")
+	}
 	return checkScope(choice,
 		scoped{"--loss", n.Loss != nil, f.Method == "nmf"}, scoped{"--init", n.Init != nil, fits},
 		scoped{"--starts", n.Starts != 0, fits}, scoped{"--max-iterations", n.MaxIterations != 0, fits},
@@ -43,7 +49,7 @@ func (f reduceFlags) factorization() dsm.Reducer {
 		o.Init = map[string]nmf.Init{"nndsvd": nmf.NNDSVD, "random": nmf.Random}[*n.Init]
 	}
 	if f.Iterations != nil {
-		o.MaxIterations = max(o.MaxIterations, int(*f.Iterations))
+		o.MaxIterations = int(*f.Iterations)
 		o.Stop = func(iteration int, _ float64) bool { return iteration >= int(*f.Iterations) }
 	}
 	switch {

@@ -19,7 +19,7 @@ type updateCmd struct {
 	Known  string      `enum:"fail,skip,add" default:"fail" placeholder:"WHAT" help:"What to do with an ID that the model has: fail (default), skip it, or add to its cells, if the model is an SVD alone."`
 	Prefix string      `placeholder:"TEXT" help:"Put TEXT before each new ID, as to tell today's stdin:1 from yesterday's."`
 	Batch  positiveInt `placeholder:"N" help:"Learn from N documents at a time as they are read, and never hold all the text. Some thousands are best."`
-	Rank   positiveInt `placeholder:"K" help:"Raise the rank to K."`
+	Rank   positiveInt `placeholder:"K" help:"Raise the rank of an SVD to K, as far as the new rows allow."`
 	Align  bool        `help:"Rotate the result to lie closest to the old vectors, now and in later updates, so that stored ones stay comparable."`
 	Source sourceFlags `embed:"" group:"Reading text"`
 	Read   readFlags   `embed:"" group:"Reading a matrix"`
@@ -53,7 +53,7 @@ func (cmd *updateCmd) Run(ctx context.Context, c *console) error {
 	}
 	model, err := update(ctx, c, old, semspace.UpdateOptions{Prefix: cmd.Prefix, SkipKnown: cmd.Known == "skip", Batch: int(cmd.Batch), Rank: int(cmd.Rank)})
 	if err != nil {
-		return withUpdateRemedy(err)
+		return withUpdateRemedy(err, old)
 	}
 	steps := model.Steps()
 	if _, aligned := steps[len(steps)-1].(*svd.Alignment); cmd.Align && !aligned {
@@ -127,12 +127,15 @@ func (cmd *updateCmd) withMatrix(ctx context.Context, c *console, old *semspace.
 
 var errAddsToWeights = fmt.Errorf("--known add needs a model that is an SVD alone, since weights are not linear in counts; recount and refit: %w", errors.ErrUnsupported)
 
-func withUpdateRemedy(err error) error {
+func withUpdateRemedy(err error, old *semspace.Model) error {
+	factors, hasSVD := dsm.Step[*svd.Model](old)
 	switch {
 	case errors.Is(err, dsm.ErrKnownRow):
-		return fmt.Errorf("%w (see --known and --prefix, or --start of build and reduce)", err)
-	case errors.Is(err, errors.ErrUnsupported):
+		return fmt.Errorf("%w (see --known and --prefix)", err)
+	case errors.Is(err, errors.ErrUnsupported) && hasSVD && factors.Mean() == nil:
 		return fmt.Errorf("%w (see --start and --align of build and reduce)", err)
+	case errors.Is(err, errors.ErrUnsupported):
+		return fmt.Errorf("%w (project places new rows without learning from them)", err)
 	}
 	return err
 }
