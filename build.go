@@ -10,6 +10,8 @@ import (
 
 	"github.com/semspace/semspace/dsm"
 	"github.com/semspace/semspace/dsm/corpus"
+	"github.com/semspace/semspace/lda"
+	"github.com/semspace/semspace/nmf"
 	"github.com/semspace/semspace/svd"
 	"github.com/semspace/semspace/weighting"
 )
@@ -23,7 +25,8 @@ type Options struct {
 	// For word vectors that rises to 3 at 100,000 words and to 5 at a million.
 	Counting corpus.Options
 	// Weighting is applied to the counts. The default is [DefaultWeighting], and
-	// an empty [dsm.Pipeline] leaves the counts as they are.
+	// an empty [dsm.Pipeline] leaves the counts as they are. That is the default if
+	// the Reducer models counts, as [lda.Gibbs], [nmf.PLSA] and [nmf.KL] do.
 	Weighting dsm.Reducer
 	// SVD reduces the weighted counts. Its default rank is 300, or a fifth of the
 	// matrix's smaller side if that is less, but 10 where the matrix allows it, and
@@ -85,7 +88,9 @@ func (o Options) withDefaults() Options {
 	if o.Counting.Kind == corpus.TermTerm {
 		o.Counting.Window, o.Counting.Decay = cmp.Or(o.Counting.Window, DefaultWindow), cmp.Or(o.Counting.Decay, corpus.Linear)
 	}
-	if o.Weighting == nil {
+	if o.Weighting == nil && modelsCounts(o.Reducer) {
+		o.Weighting = dsm.Pipeline{}
+	} else if o.Weighting == nil {
 		o.Weighting = DefaultWeighting(o.Counting)
 	}
 	if o.SVD.Power == nil && o.Counting.Kind != corpus.DocumentTerm {
@@ -95,6 +100,16 @@ func (o Options) withDefaults() Options {
 		o.Reducer = sizedSVD{o.SVD, o.Counting.Kind}
 	}
 	return o
+}
+
+func modelsCounts(r dsm.Reducer) bool {
+	switch r := r.(type) {
+	case dsm.Pipeline:
+		return len(r) > 0 && modelsCounts(r[0])
+	case lda.Gibbs, *lda.Gibbs, nmf.PLSA, *nmf.PLSA, nmf.KL, *nmf.KL:
+		return true
+	}
+	return false
 }
 
 func weightsDocuments(r dsm.Reducer) bool {

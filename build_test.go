@@ -7,7 +7,10 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/semspace/semspace"
+	"github.com/semspace/semspace/dsm"
 	"github.com/semspace/semspace/dsm/corpus"
+	"github.com/semspace/semspace/lda"
+	"github.com/semspace/semspace/nmf"
 )
 
 func TestSavedDefaultModelProjectsPlainCounts(t *testing.T) {
@@ -20,5 +23,16 @@ func TestSavedDefaultModelProjectsPlainCounts(t *testing.T) {
 	}
 	if got := must(loaded.EmbedWords(t.Context(), zipfText(words))); !mat.EqualApprox(got, built.Vectors(), 1e-3) {
 		t.Error("the words of the corpus are placed elsewhere")
+	}
+}
+
+func TestModelsOfCountsGetThemUnweighted(t *testing.T) {
+	counting := corpus.Options{Kind: corpus.DocumentTerm}
+	counts := must(corpus.Count(t.Context(), counting, onTopics(0, 30, 3))).Matrix
+	for _, reducer := range []dsm.Reducer{lda.Gibbs{Topics: 3, Sweeps: 20}, &nmf.PLSA{Rank: 3}, dsm.Pipeline{nmf.KL{Rank: 3}}} {
+		built := must(semspace.Build(t.Context(), semspace.Options{Counting: counting, Reducer: reducer}, onTopics(0, 30, 3)))
+		if d := gap(built.Vectors(), must(reducer.Reduce(t.Context(), counts)).Vectors()); d != 0 {
+			t.Errorf("%T: the vectors are %.3g from those of the counts", reducer, d)
+		}
 	}
 }
