@@ -52,6 +52,7 @@ func approximateRows() []harness.Row {
 		updateRow("update/refit", false, 3, refit),
 		updateRow("update/trimmed/refit", true, 3, refit),
 		updateRow("update/gensim", false, 5, gensim),
+		updateRow("update/trimmed/gensim", true, 5, gensim),
 	}
 }
 
